@@ -193,6 +193,15 @@ impl<D: Detector> Detector for Configured<D> {
         self.detector.reads_values_only()
     }
 
+    #[inline]
+    fn glance(&self, cx: &Context, window: &Window<'_>) -> Option<usize> {
+        self.detector.glance(cx, window)
+    }
+
+    fn screen(&self, cx: &Context, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        self.detector.screen(cx, text, suspect)
+    }
+
     fn policy(&self) -> Option<&Policy> {
         Some(&self.policy)
     }

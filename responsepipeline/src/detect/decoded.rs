@@ -27,6 +27,18 @@ struct Stretch {
 }
 
 impl Decoded {
+    /// Takes over a text that reads as it is spelled so far, and its scan.
+    pub(super) fn resume(text: &Tail<'_>, scan: Scan) -> Self {
+        let unsettled = scan.settled..text.end();
+        let mut decoded = Self {
+            text: TailBuf::of(text),
+            scan,
+            stretches: VecDeque::new(),
+        };
+        decoded.cover(unsettled.start, unsettled, false);
+        decoded
+    }
+
     /// Goes on with this range of the spelled text.
     #[inline]
     pub(super) fn push(
@@ -136,6 +148,11 @@ impl Decoded {
     #[inline]
     pub(super) fn weight(&self) -> usize {
         self.text.weight() + self.scan.weight() + self.stretches.capacity() * size_of::<Stretch>()
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.text.end() == 0
     }
 
     pub(super) fn stretches(&self) -> usize {

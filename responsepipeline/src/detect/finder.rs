@@ -7,12 +7,13 @@ use super::{
     decoded::Decoded,
     findings::{FINDING_WEIGHT, MOST_FINDINGS, TOO_MANY},
     scan::{Found, Labels, Scan, Source},
+    suspects::Suspects,
 };
 use crate::{
     StageError,
     text::{
         About, Content, Tail, TextKind,
-        json::{Form, Keys, Lexer, Token},
+        json::{Form, KeyPath, Keys, Lexer, Token},
     },
 };
 
@@ -45,6 +46,12 @@ impl Reading {
             Self::Tokens
         }
     }
+
+    /// Whether a finding may span strings of JSON that were decoded.
+    #[inline]
+    pub(super) fn joins_tokens(self) -> bool {
+        matches!(self, Self::Values | Self::Decoded)
+    }
 }
 
 /// Finds things in one text. Its offsets are those of the text as it stands.
@@ -54,7 +61,9 @@ pub(super) struct Finder {
     kind: TextKind,
     pub(super) lexer: Lexer,
     keys: Keys,
-    /// Of the text as it stands, if that is read.
+    /// Until there is JSON, every reading is the text as it stands.
+    is_all_prose: bool,
+    /// Of the text as it stands, while that is read.
     plain: Option<Scan>,
     /// The token that is read alone.
     alone: Decoded,
@@ -66,6 +75,21 @@ pub(super) struct Finder {
     /// How far all readings had come when those were last looked through.
     merged_at: usize,
     settled: usize,
+}
+
+/// Which tokens of a whole text need be read alone.
+struct Sifting {
+    suspects: Suspects,
+    /// The first that no token has passed.
+    next: Option<usize>,
+}
+
+fn labels(kind: TextKind, path: KeyPath<'_>) -> Labels<'_> {
+    Labels {
+        kind,
+        key: path.nearest,
+        outer_keys: path.outer_lines(),
+    }
 }
 
 impl Finder {
@@ -81,7 +105,8 @@ impl Finder {
                 Lexer::for_arguments()
             },
             keys: Keys::under(about.path),
-            plain: (is_text && reading == Reading::Tokens).then(Scan::default),
+            is_all_prose: is_text,
+            plain: is_text.then(Scan::default),
             alone: Decoded::default(),
             joined: Decoded::default(),
             joined_to: 0,
@@ -92,16 +117,111 @@ impl Finder {
     }
 
     /// Adds the findings that are now settled, in order and apart, and gives the settled offset.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(
         &mut self,
         text: &Tail<'_>,
         source: &mut impl Source,
         out: &mut Vec<Found>,
     ) -> Result<usize, StageError> {
-        while let Some(token) = self.lexer.next(text)? {
+        let first = self.pass_prose(text)?;
+        let settled = match &mut self.plain {
+            Some(plain) if self.is_all_prose => {
+                // Brackets at the end may turn out to be JSON, which only one reading takes as it stands.
+                let prose = match self.reading {
+                    _ if self.joined_to == text.end() => text,
+                    Reading::Tokens => text,
+                    _ => &text.up_to(self.joined_to)?,
+                };
+                let labels = labels(self.kind, self.keys.around());
+                plain.advance(prose, labels, source, &mut self.found)?;
+                plain.settled.min(self.joined_to)
+            }
+            _ => self.read_json(first, None, text, source)?,
+        };
+        Ok(self.settle(settled, text, out))
+    }
+
+    /// As [`advance`](Self::advance), for a text that is all here. It is shown only the tokens with one
+    /// of these suspects, if there is a list.
+    pub(super) fn whole(
+        &mut self,
+        text: &Tail<'_>,
+        suspects: Option<Suspects>,
+        source: &mut impl Source,
+        out: &mut Vec<Found>,
+    ) -> Result<(), StageError> {
+        let sifting = suspects.map(|suspects| Sifting {
+            next: suspects.first_in(0..text.end()),
+            suspects,
+        });
+        let first = self.pass_prose(text)?;
+        let settled = self.read_json(first, sifting, text, source)?;
+        self.settle(settled, text, out);
+        Ok(())
+    }
+
+    /// Whether a glance shows that nothing more is found if the text ends here.
+    #[inline]
+    pub(super) fn is_plainly_done(
+        &self,
+        text: &Tail<'_>,
+        source: &mut impl Source,
+    ) -> Result<bool, StageError> {
+        let is_idle = self.is_all_prose && self.joined_to == text.end() && self.found.is_empty();
+        match self.plain.as_ref().filter(|_| is_idle) {
+            Some(plain) => {
+                Ok(plain.is_plainly_done(text, labels(self.kind, self.keys.around()), source)?)
+            }
+            None => Ok(false),
+        }
+    }
+
+    /// Gives the text's first token of JSON, if that has just come.
+    #[inline(always)]
+    fn pass_prose(&mut self, text: &Tail<'_>) -> Result<Option<Token>, StageError> {
+        if !self.is_all_prose {
+            return Ok(None);
+        }
+        let first = self.lexer.next_after_prose(text, &mut self.joined_to)?;
+        if first.is_some() {
+            self.is_all_prose = false;
+            if let Some(scan) = self.plain.take_if(|_| self.reading != Reading::Tokens) {
+                self.joined = Decoded::resume(&text.up_to(self.joined_to)?, scan);
+            }
+        }
+        Ok(first)
+    }
+
+    /// Gives the offset up to which every reading has come.
+    #[inline(never)]
+    fn read_json(
+        &mut self,
+        mut first: Option<Token>,
+        mut sifting: Option<Sifting>,
+        text: &Tail<'_>,
+        source: &mut impl Source,
+    ) -> Result<usize, StageError> {
+        while let Some(token) = first
+            .take()
+            .map_or_else(|| self.lexer.next(text), |it| Ok(Some(it)))?
+        {
+            let mut is_suspect = true;
+            if let Some(Sifting { suspects, next }) =
+                sifting.as_mut().filter(|_| token.form != Form::Prose)
+            {
+                if next.is_some_and(|at| at < token.range.start) {
+                    *next = suspects.first_in(token.range.start..text.end());
+                }
+                if next.is_none() {
+                    break;
+                }
+                is_suspect = next.is_some_and(|at| at < token.range.end);
+                // What is suspect in a key may bear on all that follows.
+                sifting.take_if(|_| is_suspect && (token.is_key || token.depth == 0));
+            }
             if token.form != Form::Prose || self.plain.is_none() {
-                self.read(&token, text, source)?;
+                self.read(&token, is_suspect, text, source)?;
             }
         }
         let mut settled = if text.is_final {
@@ -109,24 +229,26 @@ impl Finder {
         } else {
             self.lexer.consumed()
         };
-        let labels = Labels {
-            kind: self.kind,
-            path: self.keys.around(),
-        };
-        if self.reading == Reading::Decoded {
-            self.joined.push(text, self.joined_to..settled, false)?;
-            self.joined_to = settled;
-        }
+        let labels = labels(self.kind, self.keys.around());
         if let Some(plain) = &mut self.plain {
             plain.advance(text, labels, source, &mut self.found)?;
             settled = settled.min(plain.settled);
         } else {
+            if self.reading == Reading::Decoded {
+                self.joined.push(text, self.joined_to..settled, false)?;
+                self.joined_to = settled;
+            }
             self.joined
                 .advance(text, text.is_final, labels, source, &mut self.found)?;
         }
         for unsettled in [self.alone.unsettled_from(), self.joined.unsettled_from()] {
             settled = settled.min(unsettled.unwrap_or(settled));
         }
+        Ok(settled)
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, mut settled: usize, text: &Tail<'_>, out: &mut Vec<Found>) -> usize {
         if !self.found.is_empty() {
             // Sorting again for each fragment, while one reading holds the others up, would be quadratic.
             let has_moved =
@@ -138,12 +260,14 @@ impl Finder {
             };
         }
         self.settled = settled;
-        Ok(settled)
+        settled
     }
 
+    #[inline(always)]
     fn read(
         &mut self,
         token: &Token,
+        is_suspect: bool,
         text: &Tail<'_>,
         source: &mut impl Source,
     ) -> Result<(), StageError> {
@@ -161,12 +285,7 @@ impl Finder {
                     self.joined.push_break(range.end);
                 }
                 if self.joined.stretches() >= TOKENS_A_SCAN {
-                    let labels = Labels {
-                        kind: self.kind,
-                        path: self.keys.around(),
-                    };
-                    self.joined
-                        .advance(text, false, labels, source, &mut self.found)?;
+                    self.scan_joined(text, false, source)?;
                 }
                 return Ok(());
             }
@@ -177,28 +296,40 @@ impl Finder {
             }
             Reading::Alone | Reading::ValuesAlone => {
                 // The prose before this JSON is complete.
-                let labels = Labels {
-                    kind: self.kind,
-                    path: self.keys.around(),
-                };
-                self.joined
-                    .advance(text, true, labels, source, &mut self.found)?;
+                if !self.joined.is_empty() {
+                    self.scan_joined(text, true, source)?;
+                }
                 self.keys.note(token, text)?;
                 if token.is_key && self.reading == Reading::ValuesAlone {
                     return Ok(());
                 }
             }
         }
-        if token.form == Form::Literal {
-            return Ok(());
+        match is_suspect && token.form != Form::Literal {
+            true => self.scan_alone(token, text, source),
+            false => Ok(()),
         }
-        let (labels, known) = (
-            Labels {
-                kind: self.kind,
-                path: self.keys.path(),
-            },
-            self.found.len(),
-        );
+    }
+
+    fn scan_joined(
+        &mut self,
+        text: &Tail<'_>,
+        is_final: bool,
+        source: &mut impl Source,
+    ) -> Result<(), StageError> {
+        let labels = labels(self.kind, self.keys.around());
+        self.joined
+            .advance(text, is_final, labels, source, &mut self.found)
+    }
+
+    fn scan_alone(
+        &mut self,
+        token: &Token,
+        text: &Tail<'_>,
+        source: &mut impl Source,
+    ) -> Result<(), StageError> {
+        let (labels, known) = (labels(self.kind, self.keys.path()), self.found.len());
+        let range = token.range.clone();
         if token.begins && token.ends && !token.escaped {
             // Most tokens are whole and read as they are spelled, so they need no copy.
             let token = Tail {
@@ -249,8 +380,10 @@ impl Finder {
 
     #[inline]
     pub(super) fn forget_settled(&mut self, lookbehind: usize) {
-        self.alone.forget_settled(lookbehind);
-        self.joined.forget_settled(lookbehind);
+        if !self.is_all_prose {
+            self.alone.forget_settled(lookbehind);
+            self.joined.forget_settled(lookbehind);
+        }
     }
 
     #[inline]

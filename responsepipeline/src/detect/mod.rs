@@ -23,6 +23,7 @@ mod reader;
 mod scan;
 mod seams;
 mod slow;
+mod suspects;
 mod tally;
 mod whole;
 mod window;
@@ -42,7 +43,7 @@ pub(crate) use scan::{Found, Scanner, Source};
 pub use slow::AsyncDetector;
 pub(crate) use slow::{Answers, Calls, LATE, Replay, SharedCache, Slow, Survey, window_end};
 pub(crate) use tally::Tally;
-pub(crate) use whole::{each_text, edit_passages, guard_document, guard_text};
+pub(crate) use whole::{each_text, edit_passages, guard_document, guard_text, is_clear};
 pub use window::Window;
 
 use crate::{Context, Rule, StageError, TextKinds};
@@ -120,6 +121,23 @@ pub trait Detector: Send + Sync {
         false
     }
 
+    /// A shortcut for a short window: what [`scan`](Self::scan) would return, if a few bytes show that it
+    /// would find nothing whatever has been remembered. [`remember`](Self::remember) is then put off.
+    #[doc(hidden)]
+    fn glance(&self, cx: &Context, window: &Window<'_>) -> Option<usize> {
+        let _ = (cx, window);
+        None
+    }
+
+    /// A shortcut for many strings in one text, with quotes or JSON's punctuation between them. Returns
+    /// `true` if it has named a suspect offset in each that a scan might find something in, and in each
+    /// quoted key before a colon that might make a finding of what lies under it.
+    #[doc(hidden)]
+    fn screen(&self, cx: &Context, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        let _ = (cx, text, suspect);
+        false
+    }
+
     /// A guard's settings, which the pipeline can only reach through its detector.
     #[doc(hidden)]
     fn policy(&self) -> Option<&Policy> {
@@ -158,6 +176,14 @@ macro_rules! forward {
 
             fn reads_values_only(&self) -> bool {
                 (**self).reads_values_only()
+            }
+
+            fn glance(&self, cx: &Context, window: &Window<'_>) -> Option<usize> {
+                (**self).glance(cx, window)
+            }
+
+            fn screen(&self, cx: &Context, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+                (**self).screen(cx, text, suspect)
             }
 
             fn policy(&self) -> Option<&Policy> {

@@ -41,6 +41,7 @@ struct Json {
     /// What is left of the last token.
     rest: Option<Token>,
     keys: DistinctKeys,
+    has_edited_key: bool,
 }
 
 #[derive(Clone)]
@@ -68,7 +69,7 @@ impl Placer {
 
     /// Adds the edits of the findings, all of which are known up to `upto`. `ahead` has read at least
     /// that far. Gives the offset up to which the edits are complete.
-    #[inline]
+    #[inline(always)]
     pub(super) fn place(
         &mut self,
         text: &Tail<'_>,
@@ -80,6 +81,27 @@ impl Placer {
             self.settled <= upto && upto <= text.end(),
             "a text never gets less settled",
         )?;
+        if self.is_idle() && !ahead.has_seen_json() {
+            self.settled = upto;
+            return Ok(upto);
+        }
+        self.place_all(text, (ahead, upto), actor, out)
+    }
+
+    /// Whether every finding so far has its edits.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    #[inline(never)]
+    fn place_all(
+        &mut self,
+        text: &Tail<'_>,
+        (ahead, upto): (&Lexer, usize),
+        actor: &mut Actor<'_>,
+        out: &mut Vec<Edit>,
+    ) -> Result<usize, StageError> {
         if self.json.is_none() {
             self.json = ahead.at_first_json().map(|lexer| {
                 let rest = Some(Token::prose(self.settled..lexer.consumed()));
@@ -87,11 +109,11 @@ impl Placer {
                     lexer,
                     rest,
                     keys: DistinctKeys::default(),
+                    has_edited_key: false,
                 })
             });
         }
         self.settled = match self.json.take() {
-            None if self.open.is_empty() => upto,
             None => {
                 self.edit(text, &Token::prose(self.settled..upto), actor, out)?;
                 upto
@@ -114,7 +136,12 @@ impl Placer {
         actor: &mut Actor<'_>,
         out: &mut Vec<Edit>,
     ) -> Result<usize, StageError> {
+        // After the last finding, only a key can get an edit, and only if another has its name.
+        let is_last_call = text.is_final && upto == text.end();
         loop {
+            if is_last_call && self.is_idle() && !json.has_edited_key {
+                return Ok(upto);
+            }
             let next = match json.rest.take() {
                 None => json.lexer.next(text)?,
                 rest => rest,
@@ -148,6 +175,7 @@ impl Placer {
                 let new = (out.len() > known)
                     .then(|| Edit::apply_all(old, token.range.start, out.iter().skip(known)));
                 let new = new.transpose()?;
+                json.has_edited_key |= new.is_some();
                 json.keys.extend(
                     &string::read_str(old),
                     &string::read_str(new.as_deref().unwrap_or(old)),

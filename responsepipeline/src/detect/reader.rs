@@ -6,7 +6,7 @@ use super::{
     Actor,
     finder::{Finder, Reading},
     placer::Placer,
-    scan::Source,
+    scan::{Found, MOST_UNREMEMBERED, Source},
 };
 use crate::{
     StageError,
@@ -49,7 +49,7 @@ impl Reader {
         Self {
             text: TailBuf::default(),
             // A window that starts at 0 begins a new text, so a later one needs a byte before it.
-            lookbehind: lookbehind.max(1),
+            lookbehind: lookbehind.max(1).saturating_add(MOST_UNREMEMBERED),
             finder: Finder::new(about, reading),
             placer: Placer::default(),
             settled: 0,
@@ -78,8 +78,13 @@ impl Reader {
         self.text.push(fragment);
     }
 
+    /// All that was pushed has left by another way, so nothing in it can be edited any more.
+    pub(crate) fn skip(&mut self) {
+        self.paused_at = self.text.end();
+    }
+
     /// Reads what was pushed, and adds the edits up to [`let_go`](Self::let_go), in order and apart.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(
         &mut self,
         then: Then,
@@ -87,30 +92,59 @@ impl Reader {
         actor: &mut Actor<'_>,
         out: &mut Vec<Edit>,
     ) -> Result<(), StageError> {
-        if then != Then::Pause {
-            self.finder.forget_settled(self.lookbehind);
-            return self.advance(then == Then::End, source, actor, out, None);
+        match then {
+            Then::More => {
+                self.finder.forget_settled(self.lookbehind);
+                self.advance(false, source, actor, out, None)
+            }
+            then => self.read_to_end(then, source, actor, out),
         }
-        let (end, weight) = (self.text.end(), self.weight());
-        let is_due = weight <= LIGHT || self.paused_at == 0 || end >= self.paused_at + weight / 32;
-        if end > self.let_go() && is_due {
-            // A copy reads to the end, and this reader stays where it can go on.
-            let mut early = Vec::new();
-            self.clone()
-                .advance(true, source, actor, out, Some(&mut early))?;
-            self.early.append(&mut early);
-            self.early.sort_by_key(|range| range.start);
-            self.early.dedup_by(|next, kept| {
-                let touches = next.start <= kept.end;
-                kept.end = kept.end.max(if touches { next.end } else { 0 });
-                touches
-            });
+    }
+
+    #[inline(never)]
+    fn read_to_end(
+        &mut self,
+        then: Then,
+        source: &mut impl Source,
+        actor: &mut Actor<'_>,
+        out: &mut Vec<Edit>,
+    ) -> Result<(), StageError> {
+        let end = self.text.end();
+        if end == self.paused_at || end == self.settled && then == Then::Pause {
+            return Ok(());
+        }
+        if self.placer.is_idle() && self.finder.is_plainly_done(&self.text.tail(true), source)? {
             self.paused_at = end;
+            return Ok(());
         }
+        let (mut early, weight) = (Vec::new(), self.weight());
+        let mut copy;
+        let (reader, touched) = match then {
+            // A copy reads to the end, and this reader stays where it can go on.
+            Then::Pause
+                if weight <= LIGHT
+                    || self.paused_at == 0
+                    || end >= self.paused_at + weight / 32 =>
+            {
+                copy = self.clone();
+                (&mut copy, Some(&mut early))
+            }
+            Then::Pause => return Ok(()),
+            _ => (&mut *self, None),
+        };
+        reader.advance(true, source, actor, out, touched)?;
+        self.early.append(&mut early);
+        self.early.sort_by_key(|range| range.start);
+        self.early.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            kept.end = kept.end.max(if touches { next.end } else { 0 });
+            touches
+        });
+        self.paused_at = end;
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(
         &mut self,
         is_final: bool,
@@ -119,16 +153,12 @@ impl Reader {
         out: &mut Vec<Edit>,
         mut touched: Option<&mut Vec<Range<usize>>>,
     ) -> Result<(), StageError> {
-        let (text, mut findings) = (self.text.tail(is_final), Vec::new());
-        let upto = self.finder.advance(&text, source, &mut findings)?;
-        for found in findings {
-            let is_new = !self.was_seen_early(&found.range);
-            touched
-                .iter_mut()
-                .for_each(|touched| touched.push(found.range.clone()));
-            self.placer.add(found, is_new);
+        let mut findings = Vec::new();
+        let upto = (self.finder).advance(&self.text.tail(is_final), source, &mut findings)?;
+        if !findings.is_empty() {
+            self.take(findings, touched.as_deref_mut());
         }
-        let known = out.len();
+        let (text, known) = (self.text.tail(is_final), out.len());
         let settled = self
             .placer
             .place(&text, (&self.finder.lexer, upto), actor, out)?;
@@ -141,6 +171,17 @@ impl Reader {
         }
         self.settled = settled;
         Ok(())
+    }
+
+    #[inline(never)]
+    fn take(&mut self, findings: Vec<Found>, touched: Option<&mut Vec<Range<usize>>>) {
+        if let Some(touched) = touched {
+            touched.extend(findings.iter().map(|found| found.range.clone()));
+        }
+        for found in findings {
+            let is_new = !self.was_seen_early(&found.range);
+            self.placer.add(found, is_new);
+        }
     }
 
     /// Whether a pause dealt with as much of this range as has left.

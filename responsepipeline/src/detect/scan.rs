@@ -5,12 +5,16 @@ use std::ops::Range;
 use super::{Detector, Findings, Memory, Rule, Window};
 use crate::{
     Context, StageError,
-    text::{Tail, TextKind, json::KeyPath},
+    invariant::{Broken, Given},
+    text::{Tail, TextKind},
 };
 
 /// Beyond so many unsettled bytes, a scan waits for the text to grow by a share of them, which keeps
 /// the time linear.
 const SCAN_EAGERLY_UP_TO: usize = 256;
+
+/// After a glance, so many settled bytes may wait to be remembered with the next.
+pub(super) const MOST_UNREMEMBERED: usize = 1024;
 
 /// Whatever gives a window its findings.
 pub(crate) trait Source {
@@ -21,6 +25,19 @@ pub(crate) trait Source {
         memory: &mut Memory,
         out: &mut Vec<Found>,
     ) -> Result<usize, StageError>;
+
+    /// See [`Detector::glance`].
+    fn glance(&mut self, _: &Window<'_>) -> Option<usize> {
+        None
+    }
+
+    /// Remembers what glances have settled.
+    fn remember(&mut self, _: Window<'_>, _settled: usize, _: &mut Memory) {}
+
+    /// See [`Detector::screen`].
+    fn screen(&mut self, _: &str, _suspect: &mut dyn FnMut(usize)) -> bool {
+        false
+    }
 }
 
 /// A [`Detector`] at work on one request, response or stream.
@@ -68,6 +85,21 @@ impl Source for Scanner<'_> {
         }
         settled
     }
+
+    #[inline]
+    fn glance(&mut self, window: &Window<'_>) -> Option<usize> {
+        self.detector
+            .glance(self.cx, &window.with_request(self.is_request))
+    }
+
+    fn remember(&mut self, window: Window<'_>, settled: usize, memory: &mut Memory) {
+        self.detector
+            .remember(&window.with_request(self.is_request), settled, memory);
+    }
+
+    fn screen(&mut self, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        self.detector.screen(self.cx, text, suspect)
+    }
 }
 
 /// A finding on its way to becoming edits.
@@ -96,7 +128,9 @@ impl Found {
 #[derive(Clone, Copy)]
 pub(super) struct Labels<'a> {
     pub(super) kind: TextKind,
-    pub(super) path: KeyPath<'a>,
+    /// Empty if there is none.
+    pub(super) key: &'a str,
+    pub(super) outer_keys: &'a str,
 }
 
 /// How far a detector has come with one text.
@@ -106,6 +140,8 @@ pub(super) struct Scan {
     pub(super) settled: usize,
     /// The length at which the text is worth scanning again.
     due: usize,
+    /// The offset up to which the memory knows the text.
+    remembered: usize,
     memory: Memory,
 }
 
@@ -125,13 +161,15 @@ impl Scan {
     ) -> Result<(), StageError> {
         Self {
             settled: text.start,
+            remembered: text.start,
             ..Self::default()
         }
         .advance(text, labels, source, out)
     }
 
-    /// Adds the findings that are now settled. The tail must reach back to `settled`.
-    #[inline]
+    /// Adds the findings that are now settled. The tail must reach back to `settled`, and
+    /// [`MOST_UNREMEMBERED`] further.
+    #[inline(always)]
     pub(super) fn advance(
         &mut self,
         text: &Tail<'_>,
@@ -142,23 +180,77 @@ impl Scan {
         if text.end() == self.settled || (text.end() < self.due && !text.is_final) {
             return Ok(());
         }
-        let unsettled = text.bytes_from(self.settled)?.len();
-        let window = match text.is_final {
-            true => Window::whole(text.text),
-            false => Window::partial(text.text),
+        let window = window(text, self.settled, labels)?;
+        let Some(settled) = source.glance(&window) else {
+            return self.scan(text, labels, source, out);
         };
-        let outer_keys = labels.path.outer();
-        let window = window
-            .with_start(text.text.len() - unsettled)
-            .with_kind(labels.kind)
-            .with_key(Some(labels.path.nearest).filter(|key| !key.is_empty()))
-            .with_outer_keys(&outer_keys);
-        let known = out.len();
+        let is_sound = settled >= window.start() && text.text.is_char_boundary(settled);
+        let settled = is_sound.then_some(text.start + settled);
+        self.settled = match text.is_final {
+            true => text.end(),
+            false => settled.given("a glance settles a part of its window")?,
+        };
+        if self.settled - self.remembered > MOST_UNREMEMBERED && !text.is_final {
+            self.remember(text, labels, source)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a glance shows that nothing more is found if the text ends here.
+    #[inline]
+    pub(super) fn is_plainly_done(
+        &self,
+        text: &Tail<'_>,
+        labels: Labels<'_>,
+        source: &mut impl Source,
+    ) -> Result<bool, Broken> {
+        Ok(source
+            .glance(&window(text, self.settled, labels)?)
+            .is_some())
+    }
+
+    #[inline(never)]
+    fn scan(
+        &mut self,
+        text: &Tail<'_>,
+        labels: Labels<'_>,
+        source: &mut impl Source,
+        out: &mut Vec<Found>,
+    ) -> Result<(), StageError> {
+        if self.remembered < self.settled {
+            self.remember(text, labels, source)?;
+        }
+        let (window, known) = (window(text, self.settled, labels)?, out.len());
         self.settled = text.start + source.scan(window, &mut self.memory, out)?;
         for Found { range, .. } in out.iter_mut().skip(known) {
             *range = text.start + range.start..text.start + range.end;
         }
+        self.remembered = self.settled;
         self.due = text.end() + (text.end() - self.settled).saturating_sub(SCAN_EAGERLY_UP_TO) / 8;
         Ok(())
     }
+
+    #[inline(never)]
+    fn remember(
+        &mut self,
+        text: &Tail<'_>,
+        labels: Labels<'_>,
+        source: &mut impl Source,
+    ) -> Result<(), Broken> {
+        let text = &Tail {
+            is_final: false,
+            ..*text
+        };
+        let window = window(text, self.remembered, labels)?;
+        source.remember(window, self.settled - text.start, &mut self.memory);
+        self.remembered = self.settled;
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn window<'a>(text: &Tail<'a>, start: usize, labels: Labels<'a>) -> Result<Window<'a>, Broken> {
+    let start = Some(start.wrapping_sub(text.start)).filter(|at| text.text.is_char_boundary(*at));
+    let start = start.given("a window starts in what is kept of its text")?;
+    Ok(Window::on(text, start, labels))
 }

@@ -41,9 +41,9 @@ fn find(
     actor: &mut Actor<'_>,
 ) -> Result<Option<Edits>, StageError> {
     let (parsed, seen, policy) = (document.parsed(), seen.map(Document::parsed), actor.policy);
-    let parts = (0..parsed.layout.pieces.len())
-        .filter_map(|index| parsed.passage_at(index, policy.kinds))
-        .filter(|(_, piece)| piece.adjoins);
+    let parts = (parsed.layout.pieces.iter().enumerate())
+        .filter(|(_, piece)| piece.adjoins)
+        .filter_map(|(index, _)| parsed.passage_at(index, policy.kinds));
     let (parts, mut all, mut count) = (parts.collect::<Vec<_>>(), Edits::new(), 0);
     for run in parts.chunk_by(|(_, one), (_, next)| one.is_beside(next)) {
         let [(_, first), _, ..] = run else { continue };

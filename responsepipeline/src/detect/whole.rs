@@ -8,13 +8,15 @@ use super::{
     findings::{MOST_FINDINGS, TOO_MANY},
     placer::Placer,
     scan::{Labels, Scan, Scanner, Source},
+    suspects::Suspects,
 };
 use crate::{
     Context, StageError,
     invariant::ensure,
     text::{
         About, Content, Document, Edit, Edits, Tail,
-        json::{self, Form, Lexer},
+        digest::Entry,
+        json::{self, Lexer},
     },
 };
 
@@ -33,11 +35,17 @@ pub(crate) fn guard_document(
         is_request: actor.outbound.is_some(),
         findings,
     };
-    let has_edited = edit_passages(document, actor.policy, seen, |passage, about, edits| {
-        each_text(passage, about, edits, |text, about, edits| {
-            guard_text(text, about, reading, scanner, actor, edits)
-        })
-    })?;
+    let has_edited = edit_passages(
+        document,
+        actor.policy,
+        seen,
+        (reading, scanner),
+        |passage, about, scanner, edits| {
+            each_text(passage, about, edits, |text, about, edits| {
+                guard_text(text, about, reading, scanner, actor, edits)
+            })
+        },
+    )?;
     // A slow detector is asked about each text once, before any is edited.
     if !scanner.is_request || matches!(reading, Reading::Decoded) {
         return Ok(has_edited);
@@ -45,27 +53,46 @@ pub(crate) fn guard_document(
     Ok(super::seams::guard(document, seen, reading, scanner, actor)? || has_edited)
 }
 
-/// Makes the edits that `edit` puts into an empty list for each passage. Returns whether there were any.
+/// Makes the edits that `edit` puts into an empty list for each passage in which the source may find
+/// something. Returns whether there were any.
 #[inline]
-pub(crate) fn edit_passages(
+pub(crate) fn edit_passages<S: Source>(
     document: &mut Document,
     policy: &Policy,
     seen: Option<&Document>,
-    mut edit: impl FnMut(&str, &About<'_>, &mut Vec<Edit>) -> Result<(), StageError>,
+    (reading, source): (Reading, &mut S),
+    mut edit: impl FnMut(&str, &About<'_>, &mut S, &mut Vec<Edit>) -> Result<(), StageError>,
 ) -> Result<bool, StageError> {
     let (parsed, mut all, mut edits, mut count) = (document.parsed(), Edits::new(), Vec::new(), 0);
+    // Few passages have changed since they were seen, so a digest of all would not pay.
+    let digest = seen.is_none().then(|| document.digest());
     let seen = seen.map(Document::parsed);
     ensure(
         !document.is_unreadable(),
         "an edit leaves a document readable",
     )?;
+    let mut suspects = None;
     for first in 0..parsed.layout.pieces.len() {
         let Some((passage, piece)) = parsed.passage_at(first, policy.kinds) else {
             continue;
         };
+        let entry = digest.map(|digest| (digest.entry(first), &*digest.sheet));
+        if let Some((Entry::OnSheet(part), sheet)) = entry
+            && !(piece.content == Content::Arguments && reading.joins_tokens())
+            && let Some(suspects) =
+                suspects.get_or_insert_with(|| Suspects::on_sheet(sheet, reading, source))
+            && suspects
+                .first_in(part.start as usize..part.end as usize)
+                .is_none()
+        {
+            continue;
+        }
         let about = parsed.about(piece);
         if policy.reads(&about) && !seen.is_some_and(|seen| parsed.is_as_in(&seen, first)) {
-            edit(&parsed.read_passage(passage), &about, &mut edits)?;
+            match entry {
+                Some((Entry::Decoded(text), _)) => edit(text, &about, source, &mut edits)?,
+                _ => edit(&parsed.read_passage(passage), &about, source, &mut edits)?,
+            }
             count += edits.len();
             if count > MOST_FINDINGS {
                 return Err(TOO_MANY);
@@ -77,6 +104,11 @@ pub(crate) fn edit_passages(
         document.apply(all)?;
     }
     Ok(count > 0)
+}
+
+/// Whether the source would find nothing in any text of a [sheet](crate::text::digest).
+pub(crate) fn is_clear(sheet: &str, reading: Reading, source: &mut impl Source) -> bool {
+    sheet.is_empty() || Suspects::on_sheet(sheet, reading, source).is_some_and(|it| it.is_empty())
 }
 
 /// Calls `guard` on a passage, or on each of its strings if it is a container of unrelated ones. That
@@ -131,17 +163,26 @@ pub(crate) fn guard_text(
     out: &mut Vec<Edit>,
 ) -> Result<(), StageError> {
     let (text, mut findings, mut lexer) = (Tail::whole(text), Vec::new(), Lexer::for_text(0));
-    let is_all = |token: json::Token| token.form == Form::Prose && token.range == (0..text.end());
-    if about.content == Content::Text && lexer.next(&text)?.is_some_and(is_all) {
+    let mut prose_end = 0;
+    if about.content == Content::Text && lexer.next_after_prose(&text, &mut prose_end)?.is_none() {
         // Most texts hold no JSON, and then every reading is the text itself.
         let labels = Labels {
             kind: about.kind,
-            path: about.path,
+            key: about.path.nearest,
+            outer_keys: &about.path.outer(),
         };
         Scan::whole(&text, labels, source, &mut findings)?;
     } else {
+        // A screen knows only the keys that are in the text.
+        let is_screened = about.path.nearest.is_empty() && !reading.joins_tokens();
+        let suspects = is_screened
+            .then(|| Suspects::in_json(text.text, source))
+            .flatten();
+        if suspects.as_ref().is_some_and(Suspects::is_empty) {
+            return Ok(());
+        }
         let mut finder = Finder::new(about, reading);
-        finder.advance(&text, source, &mut findings)?;
+        finder.whole(&text, suspects, source, &mut findings)?;
         lexer = finder.lexer;
     }
     if !findings.is_empty() {

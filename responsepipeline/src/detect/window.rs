@@ -1,6 +1,7 @@
 use std::fmt;
 
-use crate::text::{TextKind, floor_boundary};
+use super::scan::Labels;
+use crate::text::{Tail, TextKind, floor_boundary};
 
 /// The part of one text that a [`Detector`](crate::Detector) gets to see, with JSON escapes decoded.
 ///
@@ -87,6 +88,20 @@ impl<'a> Window<'a> {
     pub fn with_request(mut self, is_request: bool) -> Self {
         self.is_request = is_request;
         self
+    }
+
+    /// `start` must be a character boundary.
+    #[inline]
+    pub(super) fn on(text: &Tail<'a>, start: usize, labels: Labels<'a>) -> Self {
+        Self {
+            text: text.text,
+            start,
+            is_final: text.is_final,
+            kind: labels.kind,
+            key: Some(labels.key).filter(|key| !key.is_empty()),
+            outer_keys: labels.outer_keys,
+            is_request: false,
+        }
     }
 
     /// The same facts about another text.

@@ -138,6 +138,12 @@ impl Detector for Restorer {
         }
     }
 
+    fn screen(&self, _: &Context, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        let mentions = Mentions::new(text, 0, true, self.entries.labels());
+        mentions.flat_map(|mention| mention.range).for_each(suspect);
+        true
+    }
+
     fn policy(&self) -> Option<&Policy> {
         Some(&self.policy)
     }

@@ -12,7 +12,7 @@ use crate::vault::{
 use crate::{
     Action, Memory, Rule, StageError, TextKind, TextKinds, Window,
     detect::{self, Actor, Found, Part, Policy, Reading, Source, Tally},
-    text::{About, Document},
+    text::Document,
 };
 
 /// The kinds of text that a request pipeline may edit.
@@ -67,15 +67,19 @@ impl Ledger {
         let (mut policy, mut tally) = (Policy::new(Action::Redact, EDITABLE), Tally::default());
         policy.part = Part::Open;
         let actor = &mut Actor::new(&policy, &mut tally);
-        detect::edit_passages(document, &policy, None, |passage, about, edits| {
-            reader.turn = spreads.then_some(about.turn);
-            if !reader.may_find(passage, about)? {
-                return Ok(());
-            }
-            detect::each_text(passage, about, edits, |text, about, edits| {
-                detect::guard_text(text, about, Reading::ValuesAlone, &mut reader, actor, edits)
-            })
-        })?;
+        let source = (Reading::ValuesAlone, &mut reader);
+        detect::edit_passages(
+            document,
+            &policy,
+            None,
+            source,
+            |passage, about, reader, edits| {
+                reader.turn = spreads.then_some(about.turn);
+                detect::each_text(passage, about, edits, |text, about, edits| {
+                    detect::guard_text(text, about, Reading::ValuesAlone, reader, actor, edits)
+                })
+            },
+        )?;
         Ok(reader.spread)
     }
 }
@@ -87,17 +91,16 @@ struct Reader<'a> {
     spread: Spread,
 }
 
-impl Reader<'_> {
-    /// Spares most JSON from being taken apart. Its escapes could hide a value.
-    fn may_find(&self, passage: &str, about: &About<'_>) -> Result<bool, StageError> {
-        let labels = self.ledger.entries.labels();
-        Ok(memchr::memchr(b'\\', passage.as_bytes()).is_some()
-            || Mentions::new(passage, 0, true, labels).next().is_some()
-            || !self.ledger.values.find(passage, about.turn)?.is_empty())
-    }
-}
-
 impl Source for Reader<'_> {
+    fn screen(&mut self, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        let mentions = Mentions::new(text, 0, true, self.ledger.entries.labels());
+        self.ledger.values.find(text, u32::MAX).is_ok_and(|values| {
+            let places = mentions.map(|mention| mention.range).chain(values);
+            places.flatten().for_each(suspect);
+            true
+        })
+    }
+
     fn scan(
         &mut self,
         window: Window<'_>,

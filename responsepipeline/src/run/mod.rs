@@ -15,7 +15,7 @@ pub use build_error::BuildError;
 pub(crate) use log::RunLog;
 pub use observer::PipelineObserver;
 pub use options::StageOptions;
-pub(crate) use parts::Parts;
+pub(crate) use parts::{MOST_ROUNDS, Parts, RESTLESS};
 pub use report::{Outcome, Placeholders, Report, StageReport, StreamStats, Unchecked};
 pub(crate) use runnable::{Processing, Runnable};
 pub(crate) use slot::{Record, Slot};

@@ -10,6 +10,10 @@ use crate::{
     text::Document,
 };
 
+/// A text that guards still edit in their round of this number was built never to come to rest.
+pub(crate) const MOST_ROUNDS: usize = 16;
+pub(crate) const RESTLESS: StageError = StageError::failed("too_many_rounds");
+
 /// What a pipeline is made of.
 pub(crate) struct Parts<S: ?Sized = dyn Stage> {
     pub(crate) slots: Vec<Slot<S>>,
@@ -104,10 +108,7 @@ impl<S: Runnable + ?Sized> Parts<S> {
             if result.is_ok() && log.original.is_some() && stage > 0 {
                 let guards = second_pass.get_or_insert_with(|| self.second_pass());
                 if guards.last() == Some(&stage) {
-                    let seen = log.original.as_ref().map(S::document).cloned();
-                    result = (guards.iter()).try_for_each(|guard| {
-                        self.run_again(*guard, cx, message, seen.as_ref(), log)
-                    });
+                    result = self.run_until_rest(guards, cx, message, log);
                 }
             }
             if result.is_err() {
@@ -123,6 +124,34 @@ impl<S: Runnable + ?Sized> Parts<S> {
         result
     }
 
+    /// Lets the guards read what has changed, again and again until they change nothing more.
+    fn run_until_rest(
+        &self,
+        guards: &[usize],
+        cx: &Context,
+        message: &mut S::Message,
+        log: &mut RunLog<S>,
+    ) -> Result<(), ProviderError> {
+        let mut seen = log.original.as_ref().map(S::document).cloned();
+        for round in 2..=MOST_ROUNDS {
+            let before = S::document(message).clone();
+            for &guard in guards {
+                self.run_again(
+                    (guard, round == MOST_ROUNDS),
+                    cx,
+                    message,
+                    seen.as_ref(),
+                    log,
+                )?;
+            }
+            if before.shares_body_with(S::document(message)) {
+                break;
+            }
+            seen = Some(before);
+        }
+        Ok(())
+    }
+
     /// Lets the guards read what has changed since they ran. Returns whether they edited.
     pub(crate) fn guard_changes(
         &self,
@@ -136,7 +165,7 @@ impl<S: Runnable + ?Sized> Parts<S> {
             if !slot.options.shadow
                 && matches!(contain(|| slot.stage.as_detector().is_some()), Ok(true))
             {
-                self.run_again(stage, cx, message, Some(seen), log)?;
+                self.run_again((stage, false), cx, message, Some(seen), log)?;
             }
         }
         Ok(!before.shares_body_with(S::document(message)))
@@ -144,7 +173,7 @@ impl<S: Runnable + ?Sized> Parts<S> {
 
     fn run_again(
         &self,
-        stage: usize,
+        (stage, is_last_round): (usize, bool),
         cx: &Context,
         message: &mut S::Message,
         seen: Option<&Document>,
@@ -171,6 +200,7 @@ impl<S: Runnable + ?Sized> Parts<S> {
             });
             record.duration += started.elapsed();
             match result.and_then(|result| Ok(result?)) {
+                Ok(true) if is_last_round => error = slot.outcome_of(RESTLESS.into(), &mut record),
                 Ok(true) => record.outcome = Outcome::Edited,
                 Ok(false) => {}
                 Err(fault) => error = slot.outcome_of(fault, &mut record),

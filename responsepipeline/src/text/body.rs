@@ -3,7 +3,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use bytes::Bytes;
 use ibex_wire::Index;
 
-use super::{Layout, Parsed, Purpose, Shape};
+use super::{Layout, Parsed, Purpose, Shape, digest::Digest};
 use crate::Dialect;
 
 /// What all revisions of a document share.
@@ -24,6 +24,7 @@ pub(super) struct Body {
     index: OnceLock<Option<Index>>,
     layout: OnceLock<Layout>,
     facts: OnceLock<Box<Layout>>,
+    digest: OnceLock<Digest>,
 }
 
 impl Body {
@@ -36,6 +37,7 @@ impl Body {
             index: OnceLock::new(),
             layout: OnceLock::new(),
             facts: OnceLock::new(),
+            digest: OnceLock::new(),
         })
     }
 
@@ -75,6 +77,11 @@ impl Body {
             index: self.index(),
             layout,
         }
+    }
+
+    #[inline]
+    pub(super) fn digest(&self) -> &Digest {
+        self.digest.get_or_init(|| Digest::of(&self.texts()))
     }
 
     pub(super) fn facts(&self) -> Parsed<'_> {

@@ -4,7 +4,9 @@ use bytes::Bytes;
 use ibex_wire::{Index, Node, Patch, Span};
 use serde_json::Value;
 
-use super::{EditError, Edits, Fact, Format, Parsed, TextKinds, Texts, body::Body, pointer};
+use super::{
+    EditError, Edits, Fact, Format, Parsed, TextKinds, Texts, body::Body, digest::Digest, pointer,
+};
 
 /// A request's or a response's JSON, to read and to edit. Clones share the bytes.
 #[derive(Clone)]
@@ -93,6 +95,11 @@ impl Document {
     #[inline]
     pub(crate) fn parsed(&self) -> Parsed<'_> {
         self.body.texts()
+    }
+
+    #[inline]
+    pub(crate) fn digest(&self) -> &Digest {
+        self.body.digest()
     }
 
     /// With the marks of its facts.

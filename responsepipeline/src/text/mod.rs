@@ -5,6 +5,7 @@
 //! text, and [`Mark`]s, the values that matter for another reason.
 
 mod body;
+pub(crate) mod digest;
 mod document;
 mod edits;
 pub(crate) mod json;
@@ -26,7 +27,7 @@ pub use kind::{TextKind, TextKinds};
 pub(crate) use layout::{
     ChannelKey, Content, Fact, Flow, Layout, Mark, Piece, Role, Signal, Spelling,
 };
-pub(crate) use passage::{About, Passage, TextAt};
+pub(crate) use passage::{About, KeptAbout, Passage, TextAt};
 pub(crate) use shape::{Attribute, Fields, Number, Offsets, Shape, TextField, Turn, Unit, object};
 pub use speaker::Speaker;
 pub(crate) use splice::{Composer, Edit, Parsed, PieceEdit, Track, Tracks, floor_boundary};

@@ -40,13 +40,57 @@ impl About<'_> {
 
     /// For a passage that is JSON.
     pub(crate) fn tokens(&self) -> Tokens {
-        // Keys such as `token` among logprobs, or `password` in an echoed schema, label no value.
-        let has_labels = self.content == Content::Arguments
+        Tokens::new(
+            self.content,
+            self.has_labels().then(|| Keys::under(self.path)),
+        )
+    }
+
+    /// Keys such as `token` among logprobs, or `password` in an echoed schema, label no value.
+    #[inline]
+    pub(super) fn has_labels(&self) -> bool {
+        self.content == Content::Arguments
             || !matches!(
                 self.kind,
                 TextKind::Token | TextKind::Echo | TextKind::Citation
-            );
-        Tokens::new(self.content, has_labels.then(|| Keys::under(self.path)))
+            )
+    }
+}
+
+/// An [`About`] that can be kept.
+#[derive(Clone)]
+pub(crate) struct KeptAbout {
+    /// Without its strings.
+    about: About<'static>,
+    key: String,
+    outer_keys: String,
+    tool: String,
+}
+
+impl KeptAbout {
+    pub(crate) fn new(about: &About<'_>) -> Self {
+        Self {
+            about: About {
+                path: KeyPath::default(),
+                tool: "",
+                ..*about
+            },
+            key: about.path.nearest.into(),
+            outer_keys: about.path.outer().into(),
+            tool: about.tool.into(),
+        }
+    }
+
+    pub(crate) fn get(&self) -> About<'_> {
+        About {
+            path: KeyPath::new(&self.key, &self.outer_keys),
+            tool: &self.tool,
+            ..self.about
+        }
+    }
+
+    pub(crate) fn weight(&self) -> usize {
+        self.key.len() + self.outer_keys.len() + self.tool.len()
     }
 }
 
@@ -74,6 +118,9 @@ impl<'a> Parsed<'a> {
             .is_some_and(|earlier| kinds.contains(earlier))
         {
             return None;
+        }
+        if piece.next.is_none() {
+            return Some((Passage { first, last: first }, piece));
         }
         let whole = Passage {
             first,

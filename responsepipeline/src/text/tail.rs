@@ -39,6 +39,14 @@ impl<'a> Tail<'a> {
             .given("a range lies in what is kept of its text")
     }
 
+    /// The text up to an offset.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn up_to(&self, end: usize) -> Result<Self, Broken> {
+        let text = self.get(self.start..end)?;
+        Ok(Self { text, ..*self })
+    }
+
     #[inline]
     #[track_caller]
     pub(crate) fn bytes_from(&self, offset: usize) -> Result<&'a [u8], Broken> {
@@ -58,6 +66,13 @@ pub(crate) struct TailBuf {
 }
 
 impl TailBuf {
+    pub(crate) fn of(tail: &Tail<'_>) -> Self {
+        Self {
+            text: tail.text.into(),
+            start: tail.start,
+        }
+    }
+
     #[inline]
     pub(crate) fn tail(&self, is_final: bool) -> Tail<'_> {
         Tail {

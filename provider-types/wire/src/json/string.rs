@@ -20,7 +20,7 @@ pub fn read(spelled: &[u8], escaped: bool) -> Cow<'_, str> {
     match escaped {
         false => Cow::Borrowed(utf8(spelled)),
         // That way takes a second buffer, which for a huge text costs more than it saves.
-        true if (4 * BLOCK..1 << 20).contains(&spelled.len()) => Cow::Owned(unescape_long(spelled)),
+        true if (2 * BLOCK..1 << 20).contains(&spelled.len()) => Cow::Owned(unescape_long(spelled)),
         true => {
             let mut text = String::with_capacity(spelled.len());
             unescape(utf8(spelled), &mut text);
@@ -38,42 +38,60 @@ pub fn read_str(spelled: &str) -> Cow<'_, str> {
     }
 }
 
-/// Copies a whole block for each stretch and then writes over the excess, which costs far fewer
-/// mispredicted branches than copying just the stretch.
 fn unescape_long(spelled: &[u8]) -> String {
-    let mut text = Vec::with_capacity(spelled.len() + BLOCK);
-    let mut pos = 0;
-    while let Some(block) = chunk_at::<BLOCK>(spelled, pos) {
-        let backslashes = Block::new(block).backslashes();
-        let plain = backslashes.trailing_zeros() as usize;
-        let length = text.len() + plain;
-        text.extend_from_slice(block);
-        text.truncate(length);
-        pos += plain;
-        while spelled.get(pos) == Some(&b'\\') {
-            pos += push_escape(spelled, pos, &mut text);
-        }
-    }
-    while let Some(&byte) = spelled.get(pos) {
-        pos += match byte {
-            b'\\' => push_escape(spelled, pos, &mut text),
-            _ => {
-                text.push(byte);
-                1
+    let mut text = vec![0; spelled.len() + 2 * BLOCK];
+    let (mut pos, mut length) = (0, 0);
+    while let Some(rest @ [_, ..]) = spelled.get(pos..) {
+        let mut padded;
+        let window = match rest.first_chunk() {
+            Some(window) => window,
+            None => {
+                padded = [b' '; 2 * BLOCK];
+                padded
+                    .iter_mut()
+                    .zip(rest)
+                    .for_each(|(to, from)| *to = *from);
+                &padded
             }
         };
+        let Some(out) = text.get_mut(length..).and_then(<[u8]>::first_chunk_mut) else {
+            break;
+        };
+        let (read, written) = unescape_block(window, out);
+        (pos, length) = (pos + read, length + written);
     }
+    // What was read past the end is padding.
+    text.truncate(length.saturating_sub(pos.saturating_sub(spelled.len())));
     utf8(&text).to_owned()
 }
 
+/// Reads the window's first block, and the rest of an escape that begins in it. Gives how many bytes it
+/// has read and written.
+///
+/// It copies a whole block for each stretch and then writes over the excess, which costs far fewer
+/// mispredicted branches than copying just the stretch.
 #[inline(always)]
-fn push_escape(spelled: &[u8], pos: usize, text: &mut Vec<u8>) -> usize {
-    let (character, width) = read_escape(spelled.get(pos..).unwrap_or_default());
-    match u8::try_from(character) {
-        Ok(byte @ ..0x80) => text.push(byte),
-        _ => text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+#[expect(
+    clippy::indexing_slicing,
+    reason = "written <= read, and read < BLOCK in the loop"
+)]
+fn unescape_block(window: &[u8; 2 * BLOCK], out: &mut [u8; 2 * BLOCK]) -> (usize, usize) {
+    let backslashes = window
+        .first_chunk()
+        .map_or(0, |block| Block::new(block).backslashes());
+    let (mut read, mut written) = (0, 0);
+    while read < BLOCK {
+        out[written % BLOCK..][..BLOCK].copy_from_slice(&window[read..][..BLOCK]);
+        let Some(plain) = std::num::NonZero::new(backslashes >> read) else {
+            return (BLOCK, written + BLOCK - read);
+        };
+        let plain = plain.trailing_zeros() as usize;
+        (read, written) = ((read + plain) % BLOCK, (written + plain) % BLOCK);
+        let (character, width) = read_escape(&window[read..]);
+        written += character.encode_utf8(&mut out[written..][..4]).len();
+        read += width;
     }
-    width
+    (read, written)
 }
 
 /// Adds the text of a spelling to `out`.
@@ -87,6 +105,18 @@ pub fn unescape(mut spelled: &str, out: &mut String) {
     out.push_str(spelled);
 }
 
+/// The offset of the first quote or backslash from `pos` on, or else the length.
+#[inline(always)]
+pub fn next_quote_or_backslash(bytes: &[u8], mut pos: usize) -> usize {
+    loop {
+        pos = next_special(bytes, pos);
+        match bytes.get(pos) {
+            Some(..0x20) => pos += 1,
+            _ => return pos,
+        }
+    }
+}
+
 #[inline(always)]
 fn split_at_backslash(spelled: &str) -> Option<(&str, &str)> {
     let bytes = spelled.as_bytes();
@@ -98,7 +128,7 @@ fn split_at_backslash(spelled: &str) -> Option<(&str, &str)> {
 }
 
 /// The character of the escape that `bytes` begin with, and the escape's length.
-#[inline]
+#[inline(always)]
 fn read_escape(bytes: &[u8]) -> (char, usize) {
     /// A table, as a branch on the letter would often be mispredicted. NUL is no such escape.
     #[expect(clippy::indexing_slicing, reason = "computed at compile time")]

@@ -1,6 +1,6 @@
 //! Where a value may begin, told from bytes alone.
 
-use crate::text::{AHEAD, Marker, Marks, begins_other_digit, in_range};
+use crate::text::{Block, Marker, Marks, begins_other_digit, in_range};
 
 /// The offsets at which a value may begin, in order. The first may lie just before `from`.
 #[inline]
@@ -45,7 +45,18 @@ struct Starts;
 
 impl Marker for Starts {
     #[inline(always)]
-    fn ascii(before: u8, byte: u8) -> bool {
+    fn pick(block: Block<'_>) -> u64 {
+        let others = match block.has(|it| it.is_not_ascii()) {
+            true => block.bits_by(|[_, first, second, third]| Self::other(first, second, third)),
+            false => 0,
+        };
+        others | block.bits_by(|[before, byte, next, _]| Self::by_neighbours(before, byte, next))
+    }
+}
+
+impl Starts {
+    #[inline(always)]
+    fn by_neighbours(before: u8, byte: u8, next: u8) -> bool {
         let follows_digit = in_range(before, b'0', b'9');
         let follows_word = follows_digit | in_range(before | 0x20, b'a', b'z') | (before == b'_');
         let opens = (before == b'"') | (before == b'\'') | (before == b'>') | (before == 0x80);
@@ -54,13 +65,8 @@ impl Marker for Starts {
         in_range(byte, b'0', b'9') & !follows_digit
             | in_range(byte, b'A', b'Z') & !follows_word
             | in_range(byte, b'a', b'z') & opens
-            | (byte == b' ') & (before == b':')
+            | (byte == b' ') & (before == b':') & (next >= b'a')
             | (byte >= 0xD7) & (byte != 0xE2) & follows_gap
-    }
-
-    #[inline(always)]
-    fn is_promising(_: u8, byte: u8, [next, ..]: &[u8; AHEAD]) -> bool {
-        (byte != b' ') | (*next >= b'a')
     }
 
     #[inline(always)]

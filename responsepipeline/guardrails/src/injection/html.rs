@@ -50,7 +50,7 @@ fn holds_markup(source: &Source<'_>, start: usize, end: usize) -> bool {
 }
 
 /// Takes the `<` at `at` and the name of an element that shows an image.
-fn after_name<'a>(source: &'a Source<'_>, at: usize) -> Option<Verbatim<'a>> {
+pub(super) fn after_name<'a>(source: &'a Source<'_>, at: usize) -> Option<Verbatim<'a>> {
     ELEMENTS.iter().find_map(|name| {
         let mut tag = source.verbatim(at + 1, LONGEST_TAG);
         let is_named = name.chars().all(|c| tag.next().eq_ignore_ascii_case(&c));

@@ -16,7 +16,9 @@ use ibex_responsepipeline::{
 
 use crate::{
     ConfigError,
-    text::{ByteTable, Cursor, Marker, Marks, Source, byte_table, in_range, is_invisible},
+    text::{
+        Block, ByteTable, Cursor, Marker, Marks, Source, after, byte_table, in_range, is_invisible,
+    },
 };
 use code::Markdown;
 use hosts::Hosts;
@@ -135,9 +137,6 @@ impl Detector for Injection {
         window: &Window<'_>,
         out: &mut Findings,
     ) -> Result<usize, StageError> {
-        if has_no_opener(window, window.text().len()) {
-            return Ok(window.text().len());
-        }
         let mut output = Output::new(window, out.memory().get());
         let (found, settled) = self.find(window, window.text().len(), &mut output);
         for (rule, range) in found {
@@ -150,14 +149,30 @@ impl Detector for Injection {
         markdown::LOOKBEHIND
     }
 
+    #[inline]
+    fn glance(&self, _: &Context, window: &Window<'_>) -> Option<usize> {
+        has_no_opener(window).then_some(window.text().len())
+    }
+
+    fn screen(&self, _: &Context, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        let source = Source::new(&Window::whole(text));
+        let is_token = |at| control::end(source.ahead(at)).is_some();
+        let may_match = |at: &usize| match text.as_bytes().get(*at..) {
+            Some([b'!', next @ ..]) => next.starts_with(b"["),
+            // A definition counts only after an image, which is suspect by itself.
+            Some([b'[', ..]) => is_token(*at),
+            Some([b'<', ..]) => is_token(*at) || html::after_name(&source, *at).is_some(),
+            _ => true,
+        };
+        Marks::<Openers>::new(text, 0)
+            .filter(may_match)
+            .for_each(suspect);
+        true
+    }
+
     fn remember(&self, window: &Window<'_>, settled: usize, memory: &mut Memory) {
         if !is_markdown(window) || window.start() > 0 && memory.get::<Markdown>().is_none() {
             return;
-        }
-        if has_no_opener(window, settled) {
-            let passed = window.text().get(window.start()..settled);
-            return memory
-                .update(|markdown: &mut Markdown| markdown.read(passed.unwrap_or_default()));
         }
         let (found, _) = self.find(window, settled, &mut Output::new(window, memory.get()));
         memory.update(|markdown: &mut Markdown| {
@@ -216,15 +231,14 @@ fn filler(source: &Source<'_>, range: Range<usize>) -> &'static str {
     }
 }
 
-/// A quick no for a short text: whether no byte from the window's start to `until` can be one of the
-/// [`Openers`].
+/// A quick no: whether the unsettled text is short, and has no byte that can be one of the [`Openers`].
 #[inline(always)]
-fn has_no_opener(window: &Window<'_>, until: usize) -> bool {
+fn has_no_opener(window: &Window<'_>) -> bool {
     static MAY_OPEN: ByteTable =
         byte_table!(|byte| matches!(byte, b'!' | b'<' | b'[' | b'(' | 0xE2 | 0xEF | 0xF3) as u8);
-    let bytes = window.text().as_bytes().get(window.start()..until);
+    let bytes = window.text().as_bytes().get(window.start()..);
     bytes.is_some_and(|bytes| {
-        bytes.len() <= 64 && bytes.iter().fold(0, |any, byte| any | MAY_OPEN.of(*byte)) == 0
+        bytes.len() <= 32 && bytes.iter().fold(0, |any, byte| any | MAY_OPEN.of(*byte)) == 0
     })
 }
 
@@ -233,16 +247,25 @@ struct Openers;
 
 impl Marker for Openers {
     #[inline(always)]
-    fn ascii(before: u8, byte: u8) -> bool {
-        (byte == b'!') | (byte == b'<') | (byte == b'[') | (byte == b'(') & (before == b']')
-    }
-
-    #[inline(always)]
-    fn other(first: u8, second: u8, third: u8) -> bool {
-        let formatting = (second == 0x80)
-            & (in_range(third, 0x8B, 0x8F) | in_range(third, 0xAA, 0xAE))
-            | (second == 0x81) & (third >= 0xA0);
-        let selectors = (second == 0xB8) & (third <= 0x8F) | (second == 0xBB) & (third == 0xBF);
-        (first == 0xE2) & formatting | (first == 0xEF) & selectors | (first == 0xF3)
+    fn pick(block: Block<'_>) -> u64 {
+        let mut found = 0;
+        if block.has(|it| it.is(b'!') | it.is(b'<') | it.is(b'[') | it.is(b']'))
+            || block.before() == b']'
+        {
+            let after_bracket = after(block.bits(|it| it.is(b']')), block.before() == b']');
+            found = block.bits(|it| it.is(b'!') | it.is(b'<') | it.is(b'['))
+                | after_bracket & block.bits(|it| it.is(b'('));
+        }
+        if block.has(|it| it.at_least(0xE2)) {
+            found |= block.bits_by(|[_, first, second, third]| {
+                let formatting = (second == 0x80)
+                    & (in_range(third, 0x8B, 0x8F) | in_range(third, 0xAA, 0xAE))
+                    | (second == 0x81) & (third >= 0xA0);
+                let selectors =
+                    (second == 0xB8) & (third <= 0x8F) | (second == 0xBB) & (third == 0xBF);
+                (first == 0xE2) & formatting | (first == 0xEF) & selectors | (first == 0xF3)
+            });
+        }
+        found
     }
 }

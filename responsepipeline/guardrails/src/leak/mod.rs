@@ -101,12 +101,8 @@ impl Detector for Leak {
         out: &mut Findings,
     ) -> Result<usize, StageError> {
         let mut settled = window.text().len();
-        if window.is_final() && window.unsettled().len() < SHORTEST {
-            return Ok(settled);
-        }
-        let layers = cx.directive().into_iter().flat_map(|it| it.layers());
-        for layer in layers.filter(|layer| layer.template().len() >= SHORTEST) {
-            settled = settled.min(self.scan_for(layer.derived(Index::new), window, out));
+        for layer in indices(cx) {
+            settled = settled.min(self.scan_for(layer, window, out));
         }
         Ok(settled)
     }
@@ -118,6 +114,39 @@ impl Detector for Leak {
     fn reads_values_only(&self) -> bool {
         true
     }
+
+    #[inline]
+    fn glance(&self, cx: &Context, window: &Window<'_>) -> Option<usize> {
+        let (text, start) = (window.text(), window.start());
+        match text.len() - start {
+            SHORTEST.. => None,
+            _ if window.is_final() => Some(text.len()),
+            _ => indices(cx)
+                .map(|layer| Search::new(text, layer, &[]).open_end(start))
+                .min()
+                .or(Some(text.len())),
+        }
+    }
+
+    fn screen(&self, cx: &Context, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        for layer in indices(cx) {
+            let (search, mut from, mut marked) = (Search::new(text, layer, &self.allowed), 0, 0);
+            while let Step::Found { start, end, resume } = search.next(from) {
+                (start.max(marked)..end).for_each(&mut *suspect);
+                (from, marked) = (resume, end.max(marked));
+            }
+        }
+        true
+    }
+}
+
+/// Those of the directive's layers that are long enough to leak.
+#[inline]
+fn indices(cx: &Context) -> impl Iterator<Item = &Index> {
+    let layers = cx.directive().into_iter().flat_map(|it| it.layers());
+    layers
+        .filter(|layer| layer.template().len() >= SHORTEST)
+        .map(|layer| layer.derived(Index::new))
 }
 
 /// Case folding can make 40 units of fewer characters, and those are no leak.

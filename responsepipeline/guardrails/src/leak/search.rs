@@ -51,16 +51,14 @@ impl<'a> Search<'a> {
     pub(super) fn next(&self, mut from: usize) -> Step {
         loop {
             from = self.stride(from);
-            let mut probe = (from + SHORTEST).min(self.text.len());
+            if self.text.len() - from < SHORTEST {
+                return Step::Open(self.open_end(from));
+            }
+            let mut probe = from + SHORTEST;
             while !self.text.is_char_boundary(probe) {
                 probe += 1;
             }
-            let later = self.rule_out(from, probe);
-            if self.text.len() - from < SHORTEST {
-                // Too little is left for a passage, and the directive may hold the rest of it.
-                return Step::Open(self.skip_blanks(later.unwrap_or(from)));
-            }
-            if let Some(later) = later {
+            if let Some(later) = self.rule_out(from, probe) {
                 from = later;
                 continue;
             }
@@ -75,6 +73,12 @@ impl<'a> Search<'a> {
                 Err(last) => from = self.rule_out(start, last).unwrap_or(first),
             }
         }
+    }
+
+    /// Too little is left after `from` for a passage. Gives where one may begin if the text goes on.
+    #[inline]
+    pub(super) fn open_end(&self, from: usize) -> usize {
+        self.skip_blanks(self.rule_out(from, self.text.len()).unwrap_or(from))
     }
 
     /// Skips ASCII in steps of one length, for as long as the directive can't hold the last bytes that

@@ -29,11 +29,10 @@ pub use entity::Entity;
 pub use pattern::Pattern;
 
 use crate::spelling::{Rules, detect_in_any_spelling};
-use crate::text::{Behind, Columns, Cursor, LOOKBEHIND, Marks, Source, Table, is_in_stand_in};
+use crate::text::{Behind, Columns, Cursor, LOOKBEHIND, Source, Table, is_in_stand_in};
 use allow::Allowed;
 use entity::Entities;
 use hints::Surroundings;
-use prefilter::{Anchors, is_plainly_nothing};
 
 /// Finds personal data: each [`Entity`], and the host's own [`Pattern`]s. Cheap to clone.
 ///
@@ -192,6 +191,13 @@ impl Rules for Pii {
         word.map(|word| word.max(window.start()))
     }
 
+    fn screen(&self, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        self.patterns.is_empty() && {
+            prefilter::anchors(text, 0, true).for_each(suspect);
+            true
+        }
+    }
+
     fn find(
         &self,
         window: &Window<'_>,
@@ -214,10 +220,9 @@ impl Rules for Pii {
         };
         let columns = Columns::new(window, table);
         let around = Surroundings { window, columns };
-        for at in Marks::<Anchors>::new(text, start).take_while(|at| *at < horizon) {
-            if !is_plainly_nothing(text.as_bytes(), at, window.is_final()) {
-                self.check(&around, at, &mut progress, out);
-            }
+        for at in prefilter::anchors(text, start, window.is_final()).take_while(|at| *at < horizon)
+        {
+            self.check(&around, at, &mut progress, out);
         }
         let mut settled = progress.settled;
         if !self.patterns.is_empty() {

@@ -6,13 +6,13 @@ use super::email;
 use crate::{
     spelling,
     text::{
-        AHEAD, ByteTable, Marker, begins_ideograph, begins_other_digit, byte_table, in_range,
-        may_be_disguise,
+        Block, ByteTable, Marker, Marks, after, begins_ideograph, begins_other_digit, byte_table,
+        fold, in_range, is_invisible, runs_of,
     },
 };
 
 /// In bytes. It is quicker to read a longer text in blocks.
-const LONGEST_GLANCE: usize = 48;
+const LONGEST_GLANCE: usize = 32;
 
 /// It may be an anchor, or begin an escape that stands for one.
 const MAY_ANCHOR: u8 = 1;
@@ -55,97 +55,146 @@ pub(super) fn last_word(window: &Window<'_>) -> Option<usize> {
     is_plain.then_some(start)
 }
 
+/// The places from `from` on at which an entity may have its `@` or its first digit, in order.
+#[inline(always)]
+pub(super) fn anchors(text: &str, from: usize, is_final: bool) -> impl Iterator<Item = usize> {
+    Marks::<Anchors>::new(text, from).filter(move |at| !is_plainly_nothing(text, *at, is_final))
+}
+
+/// The shortest number that is an entity, in bytes. Only an IPv4 address has fewer digits.
+const SHORTEST: usize = 7;
+
+/// The most bytes between two groups of digits, as in `) - (`.
+const LONGEST_JOINT: usize = 5;
+
 /// `@` and the first digit of a run, in every form that is folded to those.
-pub(super) struct Anchors;
+struct Anchors;
 
 impl Marker for Anchors {
     #[inline(always)]
-    fn ascii(before: u8, byte: u8) -> bool {
-        in_range(byte, b'0', b'9') & !in_range(before, b'0', b'9') | (byte == b'@')
-    }
-
-    #[inline(always)]
-    fn may_pick(byte: u8) -> bool {
-        in_range(byte, b'0', b'9') | (byte == b'@') | may_begin_other_anchor(byte)
-    }
-
-    /// A rough form of [`is_plainly_nothing`]. Digits and all that joins them lie below the colon.
-    #[inline(always)]
-    fn is_promising(before: u8, byte: u8, ahead: &[u8; AHEAD]) -> bool {
-        let [a, b, c, d, e, f, ..] = *ahead;
-        let highest = a.max(b).max(c).max(d).max(e).max(f);
-        let has_colon = (a == b':') | (b == b':') | (c == b':') | (d == b':');
-        !in_range(highest, b':', 0x7F) | has_colon | (before >= b'A') | (byte == b'@')
-    }
-
-    #[inline(always)]
-    fn other(first: u8, second: u8, third: u8) -> bool {
-        begins_other_digit(first, second, third)
-            | (first == 0xEF) & (second == 0xBC) & (third == 0xA0)
+    fn pick(block: Block<'_>) -> u64 {
+        if !block.has(|it| it.is_digit() | it.is(b'@') | it.at_least(0xD9)) {
+            return 0;
+        }
+        // A rough form of `is_plainly_nothing`. Digits and all that joins them lie below the colon.
+        let (digits, before) = (block.bits(|it| it.is_digit()), block.before());
+        let firsts = digits & !after(digits, before.is_ascii_digit());
+        let mut found = 0;
+        if firsts != 0 {
+            let in_number = block.bits_and_ahead(|it| it.within(b' ', b'9') | it.is_not_ascii());
+            let odd = block.bits_and_ahead(|it| it.is(b':') | it.is_not_ascii());
+            let near_odd = !runs_of::<4>(!odd >> 1);
+            let after_letter = after(block.bits(|it| it.at_least(b'A')), before >= b'A');
+            found = firsts
+                & (runs_of::<SHORTEST>(in_number)
+                    | near_odd
+                    | after_letter & (in_number >> 1) as u64);
+        }
+        if block.has(|it| it.is(b'@') | it.within(0xD9, 0xE0) | it.at_least(0xEF)) {
+            found |= block.bits_by(|[_, first, second, third]| {
+                begins_other_digit(first, second, third)
+                    | (first == b'@')
+                    | (first == 0xEF) & (second == 0xBC) & (third == 0xA0)
+            });
+        }
+        found
     }
 }
 
-/// Whether [`Anchors::other`] may pick a character with this first byte.
+/// Whether a character with this first byte may be folded to `@` or a digit.
 #[inline(always)]
 const fn may_begin_other_anchor(first: u8) -> bool {
     in_range(first, 0xD9, 0xE0) | (first >= 0xEF)
 }
 
-const DIGIT: u8 = 1;
-/// A digit, or what may stand between two in a number.
-const IN_NUMBER: u8 = 2;
-/// What follows a digit in an IPv6 address.
-const IN_ADDRESS: u8 = 4;
-const UNKNOWN: u8 = 8;
+/// A quick no for the numbers that fill prose and code: `12 apples`, `3.14159`, `x[0]`, `u64`, `9:30`.
+#[inline]
+fn is_plainly_nothing(text: &str, at: usize, is_final: bool) -> bool {
+    let Some((before, rest @ [b'0'..=b'9', ..])) = text.as_bytes().split_at_checked(at) else {
+        return false;
+    };
+    // Whether what comes so many bytes on is yet to arrive, or may be a disguise.
+    let is_unknown = |ahead: usize| match rest.get(ahead) {
+        Some(byte) if byte.is_ascii() => false,
+        Some(_) => {
+            let next = text.get(at + ahead..).and_then(|it| it.chars().next());
+            next.is_none_or(|c| fold(c) != c || is_invisible(c))
+        }
+        None => !is_final,
+    };
+    let left = Left::of(before);
+    let may_be_iban =
+        left.may_be_country && (matches!(rest, [_, b'0'..=b'9', ..]) || is_unknown(1));
+    !(may_be_iban
+        || may_be_in_ipv6(before, rest, is_unknown)
+        || !left.is_fused && may_be_number(rest, is_unknown))
+}
 
-/// The shortest number that is an entity, in bytes.
-const SHORTEST: usize = 7;
+/// What the bytes before a first digit say of it.
+struct Left {
+    /// It follows letters, or lies within a longer number.
+    is_fused: bool,
+    may_be_country: bool,
+}
 
-#[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
-static CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    let mut byte = 0;
-    while byte < classes.len() {
-        classes[byte] = match byte as u8 {
-            b'0'..=b'9' => DIGIT | IN_NUMBER,
-            b' ' | b'-' | b'.' | b'/' | b'(' | b')' | b'+' => IN_NUMBER,
-            b':' | b'a'..=b'f' | b'A'..=b'F' => IN_ADDRESS,
-            other if may_be_disguise(other) => UNKNOWN,
-            _ => 0,
+impl Left {
+    #[inline(always)]
+    fn of(before: &[u8]) -> Self {
+        // An escape ends a word, and a disguise may be anything.
+        let is_plain = |byte: &u8| byte.is_ascii() && !spelling::is_opener(*byte);
+        let (is_fused, may_be_country) = match before {
+            [.., b'0'..=b'9', b'.' | b'_'] => (true, false),
+            [.., last] if last.is_ascii() && !last.is_ascii_alphabetic() => (false, false),
+            [.., first, _, _] if begins_ideograph(*first) => (false, false),
+            _ => match before.last_chunk::<5>() {
+                Some(near @ [.., third, second, _]) if near.iter().all(is_plain) => (
+                    true,
+                    second.is_ascii_alphabetic() && !third.is_ascii_alphanumeric(),
+                ),
+                _ => (false, before.len() >= 2),
+            },
         };
-        byte += 1;
+        Self {
+            is_fused,
+            may_be_country,
+        }
     }
-    classes
-};
+}
 
-/// A quick no for the short numbers that fill prose and code: `12 apples`, `3.14`, `x[0]`, `u8`.
+/// Whether the groups that begin here have enough digits, or the dots of an IPv4 address.
 #[inline(always)]
-pub(super) fn is_plainly_nothing(bytes: &[u8], at: usize, is_final: bool) -> bool {
-    let classify = |beyond: u8, bytes: &[u8]| {
-        let class = |byte: &u8| CLASSES.get(usize::from(*byte)).copied().unwrap_or(UNKNOWN);
-        bytes
-            .iter()
-            .rfold(u64::from_le_bytes([beyond; 8]), |classes, byte| {
-                classes << 8 | u64::from(class(byte))
-            })
-    };
-    let rest = bytes.get(at..).unwrap_or_default();
-    let classes = match rest.first_chunk::<8>() {
-        Some(next) => classify(0, next),
-        None => classify(if is_final { 0 } else { UNKNOWN }, rest),
-    };
-    let run = |class: u8| (!classes & u64::from_le_bytes([class; 8])).trailing_zeros() as usize / 8;
-    let is_next = |run: usize, class: u8| classes.unbounded_shr(8 * run as u32) as u8 & class != 0;
-    let (digits, number) = (run(DIGIT), run(IN_NUMBER));
+fn may_be_number(rest: &[u8], is_unknown: impl Fn(usize) -> bool) -> bool {
+    let (mut digits, mut dots, mut joint, mut len) = (0, 0, 0, 0);
+    for byte in rest {
+        match byte {
+            b'0'..=b'9' => (digits, joint) = (digits + 1, 0),
+            b'.' => (dots, joint) = (dots + 1, joint + 1),
+            b' ' | b'-' | b'/' | b'(' | b')' | b'+' => joint += 1,
+            _ => break,
+        }
+        if digits == SHORTEST || dots >= 3 && digits >= 4 {
+            return true;
+        }
+        if joint > LONGEST_JOINT {
+            return false;
+        }
+        len += 1;
+    }
+    is_unknown(len)
+}
 
-    // An IBAN's two check digits follow a letter, which may be disguised.
-    let back = |distance| bytes.get(at.wrapping_sub(distance)).copied().unwrap_or(0);
-    let follows_letter =
-        back(1).is_ascii_alphabetic() | !back(1).is_ascii() & !begins_ideograph(back(3));
-    let may_be_iban = (digits >= 2) & follows_letter;
-    (digits > 0)
-        & (number < SHORTEST)
-        & !is_next(number, UNKNOWN)
-        & !is_next(digits, IN_ADDRESS)
-        & !may_be_iban
+/// Whether a colon ends this group of hexadecimal digits, and another is near.
+#[inline(always)]
+fn may_be_in_ipv6(before: &[u8], rest: &[u8], is_unknown: impl Fn(usize) -> bool) -> bool {
+    let group_end = |from: usize| {
+        let group = rest.iter().skip(from).take(4);
+        from + group.take_while(|byte| byte.is_ascii_hexdigit()).count()
+    };
+    let first = group_end(0);
+    if rest.get(first) != Some(&b':') {
+        return is_unknown(first);
+    }
+    let second = group_end(first + 1);
+    let may_go_on = |last: &u8| *last == b':' || last.is_ascii_hexdigit() || !last.is_ascii();
+    rest.get(second) == Some(&b':') || is_unknown(second) || before.last().is_some_and(may_go_on)
 }

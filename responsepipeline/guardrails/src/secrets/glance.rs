@@ -3,14 +3,17 @@
 
 use ibex_responsepipeline::Window;
 
-use super::{Beginnings, is_worth_a_look, leads, openings, pem, unnamed};
+use super::{
+    beginnings::{is_full_width_letter, is_worth_a_look},
+    leads, openings, pem, unnamed,
+};
 use crate::{
     spelling,
-    text::{ByteTable, END, Marker, Source, byte_table},
+    text::{ByteTable, END, Source, byte_table},
 };
 
 /// In bytes. It is quicker to read a longer text in blocks.
-const LONGEST: usize = 64;
+const LONGEST: usize = 32;
 
 /// So far back an escape may begin that changes the bytes which are read.
 const NEAR: usize = (unnamed::REACH + spelling::LONGEST_ESCAPE).next_multiple_of(16);
@@ -23,7 +26,7 @@ const FULL_WIDTH: u8 = 16;
 const ANYWHERE: u8 = ESCAPE | FULL_WIDTH;
 
 /// What may begin with each byte. A byte that has a flag here and follows one that has it in
-/// [`FOLLOWS`] is looked at. That is wherever `Beginnings` or `may_begin_value` would say yes.
+/// [`FOLLOWS`] is looked at. That is wherever `beginnings` or `may_begin_value` would say yes.
 static BEGINS: ByteTable = byte_table!(|byte| match byte {
     _ if spelling::is_opener(byte) => ESCAPE,
     _ if byte.is_ascii_alphanumeric() => WORD | AFTER_COLON | VALUE,
@@ -97,10 +100,9 @@ fn is_held_at(window: &Window<'_>, at: usize) -> bool {
 #[inline(always)]
 fn is_clear_at(bytes: &[u8], at: usize, flags: u8) -> bool {
     if flags & ANYWHERE != 0 {
-        let is_letter = |[first, second, third]: [u8; 3]| Beginnings::other(first, second, third);
         let character = bytes.get(at..).and_then(<[u8]>::first_chunk);
-        return flags & ESCAPE == 0 && character.is_some_and(|it| !is_letter(*it));
+        return flags & ESCAPE == 0 && character.is_some_and(|it| !is_full_width_letter(*it));
     }
-    let may_be_token = flags & (WORD | AFTER_COLON) != 0 && is_worth_a_look(bytes, at);
+    let may_be_token = flags & (WORD | AFTER_COLON) != 0 && is_worth_a_look(bytes, at, || true);
     !(may_be_token || flags & VALUE != 0 && leads::may_begin_value(bytes, at))
 }

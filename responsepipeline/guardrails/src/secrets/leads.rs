@@ -3,8 +3,14 @@
 
 use std::ops::Range;
 
-use super::{context, names, sieve::Sieve, unnamed};
-use crate::text::in_range;
+use super::{
+    context,
+    endings::{Endings, Tails},
+    names,
+    sieve::Sieve,
+    unnamed,
+};
+use crate::text::{Block, Marker, Marks, after, in_range};
 
 /// A value begins at most so many bytes after the word that leads to it.
 const REACH: usize = 112;
@@ -42,6 +48,7 @@ const ALL_LEADS: &[&[&str]] = &[
 
 static SIEVE: Sieve = Sieve::new(ALL_LEADS);
 static ANY_LEAD: Endings = Endings::new(ALL_LEADS);
+static TAILS: Tails = Tails::new(ALL_LEADS);
 static FAR_LEAD: Endings = Endings::new(&[&FAR_LEADS]);
 static LOGIN: Endings = Endings::new(&context::LOGINS);
 static LINK: Endings = Endings::new(&[
@@ -58,10 +65,8 @@ pub(super) fn value_starts(text: &str, from: usize) -> impl Iterator<Item = usiz
     // The look-behind is longer than a stream's new text, so it is read only for a likely value.
     let is_needless =
         bytes.len() <= from + FRAGMENT && !(from..bytes.len()).any(|at| may_begin_value(bytes, at));
-    let searched = if is_needless { &[] } else { bytes };
-    let mut ends = SIEVE
-        .ends(searched, from.saturating_sub(REACH + LONGEST_SUFFIX))
-        .filter_map(|end| word_end(bytes, end));
+    let searched = if is_needless { "" } else { text };
+    let mut ends = Marks::<WordEnds>::new(searched, from.saturating_sub(REACH));
     let mut stretch = 0..0;
     std::iter::from_fn(move || {
         loop {
@@ -88,21 +93,27 @@ pub(super) fn may_be_in(name: &str) -> bool {
     !name.is_ascii() || SIEVE.passes(letters).any(|is_end| is_end)
 }
 
-/// The end of the word, if it is here or only a suffix follows.
-#[inline(always)]
-fn word_end(bytes: &[u8], at: usize) -> Option<usize> {
-    let ([.., before], rest @ [byte, ..]) = bytes.split_at_checked(at)? else {
-        return None;
-    };
-    if byte.is_ascii() {
-        return ends_word(*before, *byte).then_some(at);
+/// Where [`ends_word`] holds, after bytes that may be a lead's last.
+struct WordEnds;
+
+impl Marker for WordEnds {
+    #[inline(always)]
+    fn pick(block: Block<'_>) -> u64 {
+        let (before, letters) = (block.before(), block.bits(|it| it.is_letter()));
+        let (small, other) = (
+            block.bits(|it| it.at_least(b'a')) & letters,
+            block.bits(|it| it.is_not_ascii()),
+        );
+        let mut ends = after(letters, is_letter(before)) & !letters & !other
+            | after(small, before.is_ascii_lowercase()) & letters & !small;
+        let mut found = after(other, !before.is_ascii()) & !other;
+        while ends != 0 {
+            let bit = ends.trailing_zeros();
+            found |= u64::from(TAILS.may_have(block.four_before(bit))) << bit;
+            ends &= ends - 1;
+        }
+        found
     }
-    Some(
-        at + rest
-            .iter()
-            .take(LONGEST_SUFFIX + 1)
-            .position(u8::is_ascii)?,
-    )
 }
 
 #[inline(always)]
@@ -177,69 +188,4 @@ fn is_letter(byte: u8) -> bool {
 fn ends_word(before: u8, byte: u8) -> bool {
     let is_hump = in_range(before, b'a', b'z') & in_range(byte, b'A', b'Z');
     (is_letter(before) & !is_letter(byte) | is_hump | !before.is_ascii()) & byte.is_ascii()
-}
-
-/// So many of a word's last bytes are compared.
-const PLACES: usize = 7;
-
-/// Tells whether a text may end with one of up to 127 words, in either case.
-struct Endings {
-    /// For each of the last bytes and its value, a bit for each word that it fits.
-    fits: [[u128; 256]; PLACES],
-}
-
-impl Endings {
-    #[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
-    const fn new(mut lists: &[&[&str]]) -> Self {
-        let (mut fits, mut bit) = ([[0; 256]; PLACES], 1u128);
-        while let [list, later @ ..] = lists {
-            let mut words = *list;
-            while let [word, rest @ ..] = words {
-                let (word, mut cell) = (word.as_bytes(), 0);
-                while cell < PLACES * 256 {
-                    let (place, byte) = (cell / 256, cell as u8);
-                    let is_fit = match (word.len() + place).checked_sub(PLACES) {
-                        // Most letters beyond ASCII differ from their capitals in this bit too.
-                        Some(at) => word[at] | 0x20 == byte | 0x20,
-                        None => true,
-                    };
-                    if is_fit {
-                        fits[place][byte as usize] |= bit;
-                    }
-                    cell += 1;
-                }
-                (words, bit) = (rest, bit * 2);
-            }
-            lists = later;
-        }
-        Self { fits }
-    }
-
-    #[inline(always)]
-    fn fits(&self, text: &[u8]) -> bool {
-        match text.last_chunk() {
-            Some(last) => self.fits_bytes(last),
-            None => self.fits_short(text),
-        }
-    }
-
-    #[inline(always)]
-    fn fits_bytes(&self, last: &[u8; PLACES]) -> bool {
-        let fit =
-            |(fits, byte): (&[u128; 256], &u8)| fits.get(usize::from(*byte)).copied().unwrap_or(0);
-        self.fits
-            .iter()
-            .zip(last)
-            .map(fit)
-            .fold(u128::MAX, |all, one| all & one)
-            != 0
-    }
-
-    #[cold]
-    fn fits_short(&self, text: &[u8]) -> bool {
-        let mut last = [b' '; PLACES];
-        let places = last.iter_mut().rev().zip(text.iter().rev());
-        places.for_each(|(place, byte)| *place = *byte);
-        self.fits_bytes(&last)
-    }
 }

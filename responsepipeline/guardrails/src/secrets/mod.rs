@@ -1,8 +1,10 @@
 //! Credentials. Each is checked where it begins: by its prefix (`token`, `pem`), by its place in a URL
 //! (`url`), or by the name that comes before it (`leads`, `context`, then `value`).
 
+mod beginnings;
 mod command;
 mod context;
+mod endings;
 mod formats;
 mod glance;
 mod leads;
@@ -10,6 +12,7 @@ mod look;
 mod names;
 mod openings;
 mod pem;
+mod screen;
 mod sieve;
 mod token;
 mod unnamed;
@@ -22,7 +25,7 @@ use ibex_responsepipeline::{Findings, Rule, StageError, TextKind, Window};
 
 use crate::{
     spelling::{Rules, detect_in_any_spelling},
-    text::{AHEAD, Cursor, LOOKBEHIND, Marker, Marks, Source, begins_with_stand_in, in_range},
+    text::{Cursor, LOOKBEHIND, Source, begins_with_stand_in},
 };
 use context::Context;
 
@@ -77,6 +80,11 @@ impl Rules for Secrets {
         glance::settled(window)
     }
 
+    fn screen(&self, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+        screen::suspects(text).for_each(suspect);
+        true
+    }
+
     fn find(&self, window: &Window<'_>, _: &(), out: &mut Findings) -> Result<usize, StageError> {
         let (source, text) = (Source::new(window), window.text());
         let mut from = window.start();
@@ -90,10 +98,9 @@ impl Rules for Secrets {
             })
             .flatten();
         // A match may begin one byte after its mark, as in `-pVALUE`, and a window may start there.
-        let mut beginnings = Marks::<Beginnings>::new(text, from.saturating_sub(1));
-        let mut next_beginning = || beginnings.find(|at| is_worth_a_look(text.as_bytes(), *at));
+        let mut beginnings = beginnings::of(text, from.saturating_sub(1), window.is_final());
         let mut values = leads::value_starts(text, from);
-        let mut beginning = next_beginning();
+        let mut beginning = beginnings.next();
         let mut value = keyed.map(|_| 0).or_else(|| values.next());
         while let Some(at) = beginning.into_iter().chain(value).min() {
             let place = Place {
@@ -102,7 +109,7 @@ impl Rules for Secrets {
                 keyed: keyed.filter(|_| at == 0),
             };
             if beginning == Some(at) {
-                beginning = next_beginning();
+                beginning = beginnings.next();
             }
             if place.is_value {
                 value = values.next();
@@ -139,19 +146,6 @@ struct Place {
     is_value: bool,
     /// What a JSON key says of the text that begins here.
     keyed: Option<Context>,
-}
-
-/// A quick no for nearly every word. It passes whatever a rule might find, however the text goes on.
-#[inline(always)]
-fn is_worth_a_look(bytes: &[u8], at: usize) -> bool {
-    let (before, rest) = bytes.split_at_checked(at).unwrap_or_default();
-    openings::may_begin(rest)
-        || match before {
-            [.., b':' | b'/'] => url::may_reach_host(rest),
-            [.., b'\\'] => openings::may_begin(rest.get(1..).unwrap_or_default()),
-            [.., b' ', b'-'] => rest.starts_with(b"p"),
-            _ => false,
-        }
 }
 
 /// Checks one place. Returns where to hold a stream if that is undecided, and the match.
@@ -225,34 +219,6 @@ fn named(source: &Source<'_>, place: Place) -> Option<Range<usize>> {
         at,
         Context::after(before).or_else(|| Context::after_longer_name(before))?,
     )
-}
-
-/// The first letter or digit of a word, and whatever follows a colon.
-struct Beginnings;
-
-impl Marker for Beginnings {
-    #[inline(always)]
-    fn ascii(before: u8, byte: u8) -> bool {
-        let is_in_word = |byte| in_range(byte | 0x20, b'a', b'z') | in_range(byte, b'0', b'9');
-        is_in_word(byte) & !is_in_word(before)
-            | (before == b':') & in_range(byte, b'!', b'~') & (byte != b'/')
-    }
-
-    /// Only a password in a URL and the `BEGIN` after a header's dashes can be short.
-    #[inline(always)]
-    fn is_promising(before: u8, _: u8, ahead: &[u8; AHEAD]) -> bool {
-        // White space, quotes and round brackets all lie below any character of a token.
-        let is_long = ahead.iter().fold(u8::MAX, |least, byte| least.min(*byte)) >= b'+';
-        is_long | (before == b':') | in_range(before, b'-', b'/') | !before.is_ascii()
-    }
-
-    #[inline(always)]
-    fn other(first: u8, second: u8, third: u8) -> bool {
-        // Full-width letters.
-        (first == 0xEF)
-            & ((second == 0xBC) & in_range(third, 0xA1, 0xBA)
-                | (second == 0xBD) & in_range(third, 0x81, 0x9A))
-    }
 }
 
 impl fmt::Debug for Secrets {

@@ -117,6 +117,12 @@ pub(super) fn kind_within(name: &str) -> Option<Kind> {
     None
 }
 
+/// Whether a key with this name may make a secret of what lies under it.
+#[inline]
+pub(super) fn may_tell(name: &str) -> bool {
+    leads::may_be_in(name) && (kind(name).is_some() || kind_within(name).is_some())
+}
+
 pub(super) fn is_about_a_secret(name: &str) -> bool {
     look::has_part(name, &ABOUT)
 }

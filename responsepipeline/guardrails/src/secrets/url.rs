@@ -7,6 +7,9 @@ use crate::text::{Behind, Cursor, END, LOOKBEHIND, Source, is_word};
 const LONGEST_USER: usize = 128;
 const LONGEST_PASSWORD: usize = 256;
 
+/// In bytes, were each character of the password wide, and followed by all the invisible ones that are read past.
+pub(super) const FURTHEST_HOST: usize = (LONGEST_PASSWORD + 1) * 36;
+
 /// What comes before the user in Oracle's `user/password@host`.
 const ORACLE: [&str; 7] = [
     ":thin:", ":oci:", "sqlplus ", "expdp ", "impdp ", "connect ", "conn ",

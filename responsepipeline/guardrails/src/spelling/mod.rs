@@ -43,11 +43,16 @@ pub(crate) trait Rules {
     /// How many bytes before a window's start they may read.
     const REACH: usize;
 
-    /// Where the window is settled, if a look at a few bytes shows that it has no finding. It is given
-    /// the text as written and answers for both readings, so it must give up near an escape.
+    /// As `Detector::glance`. It is given the text as written and answers for both readings, so it
+    /// must give up near an escape.
     #[inline]
     fn glance(&self, _window: &Window<'_>) -> Option<usize> {
         None
+    }
+
+    /// As `Detector::screen`, for the text as written.
+    fn screen(&self, _text: &str, _suspect: &mut dyn FnMut(usize)) -> bool {
+        false
     }
 
     /// As `Detector::scan`. `state` stands in for `Findings::memory`.
@@ -74,6 +79,24 @@ macro_rules! detect_in_any_spelling {
                 out: &mut ibex_responsepipeline::Findings,
             ) -> Result<usize, ibex_responsepipeline::StageError> {
                 $crate::spelling::scan(self, window, out)
+            }
+
+            #[inline]
+            fn glance(
+                &self,
+                _: &ibex_responsepipeline::Context,
+                window: &ibex_responsepipeline::Window<'_>,
+            ) -> Option<usize> {
+                $crate::spelling::Rules::glance(self, window)
+            }
+
+            fn screen(
+                &self,
+                _: &ibex_responsepipeline::Context,
+                text: &str,
+                suspect: &mut dyn FnMut(usize),
+            ) -> bool {
+                $crate::spelling::screen(self, text, suspect)
             }
 
             fn lookbehind(&self) -> usize {
@@ -107,20 +130,22 @@ pub(crate) const fn lookbehind<R: Rules>() -> usize {
     R::REACH * escape::SHRINKAGE + 2 * escape::LONGEST + escape::CONTEXT
 }
 
-#[inline]
-pub(crate) fn scan<R: Rules>(
-    rules: &R,
-    window: &Window<'_>,
-    out: &mut Findings,
-) -> Result<usize, StageError> {
-    match rules.glance(window) {
-        Some(settled) => Ok(settled),
-        None => scan_closely(rules, window, out),
+/// Whatever may be an escape is suspect too.
+pub(crate) fn screen<R: Rules>(rules: &R, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
+    let is_percentage = |at: &usize| match text.as_bytes().get(*at..) {
+        Some([b'%', first, second, ..]) => {
+            !first.is_ascii_hexdigit() || !second.is_ascii_hexdigit()
+        }
+        _ => false,
+    };
+    rules.screen(text, suspect) && {
+        let escapes = escape::openers(text, 0).filter(|at| !is_percentage(at));
+        escapes.for_each(suspect);
+        true
     }
 }
 
-#[inline(never)]
-fn scan_closely<R: Rules>(
+pub(crate) fn scan<R: Rules>(
     rules: &R,
     window: &Window<'_>,
     out: &mut Findings,
@@ -196,22 +221,8 @@ fn has_opener<const N: usize>(bytes: &[u8; N]) -> bool {
 }
 
 /// Whether there is no escape, nor the beginning of one, from so far before the window's start.
-#[inline(always)]
 fn is_plain(window: &Window<'_>, reach: usize) -> bool {
-    let (bytes, from) = (
-        window.text().as_bytes(),
-        window.start().saturating_sub(reach),
-    );
-    let is_short = bytes.len() - from <= 16;
-    is_short
-        && bytes
-            .last_chunk::<16>()
-            .is_some_and(|last| !has_opener(last))
-        || has_no_escape(window, from)
-}
-
-#[inline(never)]
-fn has_no_escape(window: &Window<'_>, from: usize) -> bool {
+    let from = window.start().saturating_sub(reach);
     escape::openers(window.text(), from).all(|at| {
         let verdict = escape::at(window.text(), at, window.is_final());
         matches!(verdict, Verdict::Plain)

@@ -61,13 +61,6 @@ pub(crate) fn is_unspaced(c: char) -> bool {
     )
 }
 
-/// Whether a character with this first byte may be folded or invisible. Most Latin, Greek,
-/// Cyrillic, Chinese and Korean letters can't be.
-#[inline(always)]
-pub(crate) const fn may_be_disguise(first_byte: u8) -> bool {
-    matches!(first_byte, 0xC2 | 0xCD | 0xD8..=0xDB | 0xE0..=0xE3 | 0xEF..)
-}
-
 /// Whether a character with this first byte is a three-byte one, Chinese or Korean for the most
 /// part, that is neither a disguise nor part of a word.
 #[inline(always)]
@@ -85,19 +78,4 @@ pub(crate) const fn begins_other_digit(first: u8, second: u8, third: u8) -> bool
     let full_width = (first == 0xEF) & (second == 0xBC) & in_range(third, 0x90, 0x99);
     let mathematical = (first == 0xF0) & (second == 0x9D);
     arabic | (first == 0xE0) & (indic | thai) | full_width | mathematical
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_first_byte_tells_of_every_disguise() {
-        for c in ('\0'..=char::MAX).filter(|c| fold(*c) != *c || is_invisible(*c)) {
-            assert!(
-                may_be_disguise(c.encode_utf8(&mut [0; 4]).as_bytes()[0]),
-                "{c:?}"
-            );
-        }
-    }
 }

@@ -2,83 +2,151 @@
 
 use std::marker::PhantomData;
 
+use wide::u8x16;
+
 const BLOCK: usize = 64;
 
-/// A stream's new text is rarely longer. The look-behind fills the rest of such a short block.
-const TAIL: usize = 16;
-
-/// How many bytes after a mark a marker may see.
-pub(crate) const AHEAD: usize = 8;
+/// How many bytes before a block, and after it, a marker may see.
+const BEHIND: usize = 4;
+const AHEAD: usize = 16;
 
 /// Stands for the bytes beyond either end of a text. It is not ASCII, and begins no character.
 const PADDING: u8 = 0x80;
 
-/// Picks out bytes. Write the tests with `&` and `|` and no branch, so that they are vectorised.
+/// Picks out bytes.
 pub(crate) trait Marker {
-    /// Whether to look at a byte, given the one before it. It must pick no byte in the
-    /// middle of a character.
-    fn ascii(before: u8, byte: u8) -> bool;
+    /// A bit for each byte of the block that is worth a look, the lowest for the first. It must pick no
+    /// byte in the middle of a character, and a byte that is not ASCII may stand for anything.
+    fn pick(block: Block<'_>) -> u64;
+}
 
-    /// Whether to look at the character that begins with these bytes. It must pick no ASCII.
-    fn other(first: u8, second: u8, third: u8) -> bool;
+/// 64 bytes of a text, and a few on either side.
+#[derive(Clone, Copy)]
+pub(crate) struct Block<'a>(&'a [u8; BEHIND + BLOCK + AHEAD]);
 
-    /// Whether either of those may pick this byte. It is worth writing where most blocks have none.
+/// Sixteen bytes, or the answers to a question about each.
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes(u8x16);
+
+impl Lanes {
     #[inline(always)]
-    fn may_pick(_byte: u8) -> bool {
-        true
+    pub(crate) fn is(self, byte: u8) -> Self {
+        Self(self.0.simd_eq(u8x16::splat(byte)))
     }
 
-    /// Whether an ASCII mark is still worth a look, given the bytes that follow it. This only saves
-    /// time, and is not always asked. A byte that is not ASCII may stand for anything.
     #[inline(always)]
-    fn is_promising(_before: u8, _byte: u8, _ahead: &[u8; AHEAD]) -> bool {
-        true
+    pub(crate) fn at_least(self, low: u8) -> Self {
+        Self(self.0.max(u8x16::splat(low)).simd_eq(self.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn within(self, low: u8, high: u8) -> Self {
+        let above = self.0 - u8x16::splat(low);
+        Self(above.min(u8x16::splat(high - low)).simd_eq(above))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_digit(self) -> Self {
+        self.within(b'0', b'9')
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_letter(self) -> Self {
+        Self(self.0 | u8x16::splat(0x20)).within(b'a', b'z')
+    }
+
+    /// An answer is read from the top bit of its byte.
+    #[inline(always)]
+    pub(crate) fn is_not_ascii(self) -> Self {
+        self
     }
 }
 
-/// `(low..=high).contains(&byte)`, without a branch.
-#[inline(always)]
-pub(crate) const fn in_range(byte: u8, low: u8, high: u8) -> bool {
-    byte.wrapping_sub(low) <= high - low
+impl std::ops::BitOr for Lanes {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 }
 
-/// Makes a table with an entry for each byte, at compile time.
-macro_rules! byte_table {
-    (|$byte:ident| $entry:expr) => {{
-        let (mut table, mut $byte) = ([0; 256], 0u8);
-        #[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
-        loop {
-            table[$byte as usize] = $entry;
-            if $byte == u8::MAX {
-                break $crate::text::ByteTable(table);
-            }
-            $byte += 1;
+#[expect(
+    clippy::indexing_slicing,
+    reason = "every index is below a constant length"
+)]
+impl Block<'_> {
+    #[inline(always)]
+    fn lanes(self, at: usize) -> Lanes {
+        let bytes = self.0[BEHIND + at..].first_chunk().copied();
+        Lanes(bytes.unwrap_or_default().into())
+    }
+
+    /// The byte before the block.
+    #[inline(always)]
+    pub(crate) fn before(self) -> u8 {
+        self.0[BEHIND - 1]
+    }
+
+    /// The four bytes before the one that this bit stands for, the nearest in the highest place.
+    #[inline(always)]
+    pub(crate) fn four_before(self, bit: u32) -> u32 {
+        let bytes = self.0[bit as usize % BLOCK..].first_chunk().copied();
+        u32::from_le_bytes(bytes.unwrap_or_default())
+    }
+
+    /// Whether any byte passes, which is quicker to tell than which.
+    #[inline(always)]
+    pub(crate) fn has(self, test: impl Fn(Lanes) -> Lanes) -> bool {
+        let of = |at| test(self.lanes(at));
+        (of(0) | of(16) | of(32) | of(48)).0.to_bitmask() != 0
+    }
+
+    /// A bit for each byte that passes.
+    #[inline(always)]
+    pub(crate) fn bits(self, test: impl Fn(Lanes) -> Lanes) -> u64 {
+        let of = |at| u64::from(test(self.lanes(at)).0.to_bitmask()) << at;
+        of(0) | of(16) | of(32) | of(48)
+    }
+
+    /// As [`bits`](Self::bits), with those of the sixteen bytes after the block above them.
+    #[inline(always)]
+    pub(crate) fn bits_and_ahead(self, test: impl Fn(Lanes) -> Lanes) -> u128 {
+        u128::from(test(self.lanes(BLOCK)).0.to_bitmask()) << BLOCK | u128::from(self.bits(test))
+    }
+
+    /// A bit for each byte that passes, given the one before it and the two after. Write the test with
+    /// `&` and `|` and no branch, so that it is vectorised. It is slower than [`bits`](Self::bits).
+    #[inline(always)]
+    pub(crate) fn bits_by(self, test: impl Fn([u8; 4]) -> bool) -> u64 {
+        let mut flags = [0u8; BLOCK];
+        for (i, flag) in flags.iter_mut().enumerate() {
+            let byte = |distance: usize| self.0[BEHIND - 1 + i + distance];
+            *flag = 0u8.wrapping_sub(test([byte(0), byte(1), byte(2), byte(3)]).into());
         }
-    }};
-}
-
-pub(crate) use byte_table;
-
-/// Some flags for each byte.
-pub(crate) struct ByteTable(pub(crate) [u8; 256]);
-
-impl ByteTable {
-    #[inline(always)]
-    pub(crate) fn of(&self, byte: u8) -> u8 {
-        self.0.get(usize::from(byte)).copied().unwrap_or(0)
+        let (sixteens, _) = flags.as_chunks();
+        sixteens.iter().rfold(0, |bits, sixteen| {
+            bits << 16 | u64::from(u8x16::from(*sixteen).to_bitmask())
+        })
     }
 }
 
-/// How many bytes at the end pass a test that has no branch, unless it is too many or too few to
-/// count in one go.
+/// The bytes that come right after one of these. `before` says whether the byte before the block is one.
 #[inline(always)]
-pub(crate) fn count_trailing(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    let mut misses = *bytes.last_chunk::<TAIL>()?;
-    for byte in &mut misses {
-        *byte = u8::from(!wanted(*byte));
+pub(crate) fn after(bits: u64, before: bool) -> u64 {
+    bits << 1 | u64::from(before)
+}
+
+/// The bytes of a block at which `N` of these begin in a row.
+#[inline(always)]
+pub(crate) fn runs_of<const N: usize>(mut bits: u128) -> u64 {
+    const { assert!(N <= AHEAD + 1) };
+    let mut known = 1;
+    while known < N {
+        let step = known.min(N - known);
+        (bits, known) = (bits & bits >> step, known + step);
     }
-    let count = u128::from_le_bytes(misses).leading_zeros() as usize / 8;
-    (count < TAIL).then_some(count)
+    bits as u64
 }
 
 /// The offsets that a [`Marker`] picks, in order.
@@ -109,129 +177,75 @@ impl<M: Marker> Iterator for Marks<'_, M> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
-        while self.found == 0 {
-            match self.bytes.len().saturating_sub(self.unread) {
-                0 => return None,
-                left @ ..=TAIL => {
-                    (self.base, self.found) = (self.unread, mark_tail::<M>(self.bytes, left));
-                    self.unread += left;
-                }
-                _ => {
-                    (self.base, self.found) = first_marked_block::<M>(self.bytes, self.unread);
-                    self.unread = self.base + BLOCK;
-                }
+        if self.found == 0 {
+            if self.unread >= self.bytes.len() {
+                return None;
             }
+            (self.base, self.found) = first_marked_block::<M>(self.bytes, self.unread);
+            self.unread = self.base + BLOCK;
         }
-        let at = self.base + self.found.trailing_zeros() as usize;
+        let ahead = std::num::NonZero::new(self.found)?.trailing_zeros();
         self.found &= self.found - 1;
-        Some(at)
+        Some(self.base + ahead as usize)
     }
 }
 
-/// The offset and marks of the first block from `at` on that has any, or lies at an end of the text.
+/// The offset and marks of the first block from `at` on that has any, or else of the last.
 #[inline(never)]
 fn first_marked_block<M: Marker>(bytes: &[u8], mut at: usize) -> (usize, u64) {
-    while let Some(block) = bytes
-        .get(at.wrapping_sub(1)..)
-        .and_then(<[u8]>::first_chunk)
-    {
-        match mark_block::<M>(block) {
-            0 => at += BLOCK,
-            found => return (at, found),
+    let mut padded;
+    loop {
+        let around = bytes.get(at.wrapping_sub(BEHIND)..);
+        let block = match around.and_then(<[u8]>::first_chunk) {
+            Some(block) => block,
+            None => {
+                padded = [PADDING; BEHIND + BLOCK + AHEAD];
+                let known = bytes.get(at.saturating_sub(BEHIND)..).unwrap_or_default();
+                let room = padded
+                    .get_mut(BEHIND.saturating_sub(at)..)
+                    .unwrap_or_default();
+                let len = known.len().min(room.len());
+                if let Some((room, known)) = room.get_mut(..len).zip(known.get(..len)) {
+                    room.copy_from_slice(known);
+                }
+                &padded
+            }
+        };
+        let (found, left) = (M::pick(Block(block)), bytes.len() - at);
+        if left <= BLOCK {
+            return (at, found & u64::MAX >> (BLOCK - left));
+        }
+        if found != 0 {
+            return (at, found);
+        }
+        at += BLOCK;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first `a` of three, unless it follows `b`.
+    struct Triples;
+
+    impl Marker for Triples {
+        fn pick(block: Block<'_>) -> u64 {
+            let after_b = after(block.bits(|it| it.is(b'b')), block.before() == b'b');
+            let triples = runs_of::<3>(block.bits_and_ahead(|it| it.is(b'a')));
+            assert_eq!(triples, block.bits_by(|[_, run @ ..]| run == *b"aaa"));
+            triples & !after_b
         }
     }
-    let mut block = [PADDING; 1 + BLOCK + AHEAD];
-    let [before, padded @ ..] = &mut block;
-    *before = bytes.get(at.wrapping_sub(1)).copied().unwrap_or(PADDING);
-    let rest = bytes.get(at..).unwrap_or_default();
-    padded
-        .iter_mut()
-        .zip(rest)
-        .for_each(|(to, from)| *to = *from);
-    (at, mark_block::<M>(&block))
-}
 
-/// One bit for each byte of a block, which comes with one byte before it and a few after.
-#[inline(always)]
-#[expect(
-    clippy::indexing_slicing,
-    reason = "every index is below a constant length"
-)]
-fn mark_block<M: Marker>(bytes: &[u8; 1 + BLOCK + AHEAD]) -> u64 {
-    if (1..1 + BLOCK).fold(0, |any, i| any | u8::from(M::may_pick(bytes[i]))) == 0 {
-        return 0;
-    }
-    let (mut flags, mut highest) = ([0u8; BLOCK], 0);
-    for i in 0..BLOCK {
-        let mut ahead = [0; AHEAD];
-        for distance in 0..AHEAD {
-            ahead[distance] = bytes[i + 2 + distance];
-        }
-        let (before, byte) = (bytes[i], bytes[i + 1]);
-        flags[i] = u8::from(M::ascii(before, byte) & M::is_promising(before, byte, &ahead));
-        highest = highest.max(byte);
-    }
-    if highest > PADDING {
-        for i in 0..BLOCK {
-            flags[i] |= u8::from(M::other(bytes[i + 1], bytes[i + 2], bytes[i + 3]));
+    #[test]
+    fn marks_are_found_wherever_blocks_and_the_text_end() {
+        for (left, right) in (0..140).flat_map(|left| [0, 1, 17, 90].map(|right| (left, right))) {
+            let text = format!("{}aaa.baaa{}", ".".repeat(left), ".".repeat(right));
+            for from in [0, left / 2, left] {
+                assert_eq!(Vec::from_iter(Marks::<Triples>::new(&text, from)), [left]);
+            }
+            assert_eq!(Marks::<Triples>::new(&text, left + 1).next(), None);
         }
     }
-    match flags.iter().fold(0, |any, flag| any | flag) {
-        0 => 0,
-        _ => gather(&flags),
-    }
-}
-
-/// The marks of the last `left` bytes.
-#[inline(always)]
-fn mark_tail<M: Marker>(bytes: &[u8], left: usize) -> u64 {
-    match bytes.last_chunk() {
-        Some(tail) => mark_last::<M>(tail) >> (TAIL - left),
-        None => mark_one_by_one::<M>(bytes, left),
-    }
-}
-
-#[inline(always)]
-#[expect(
-    clippy::indexing_slicing,
-    reason = "every index is below a constant length"
-)]
-fn mark_last<M: Marker>(bytes: &[u8; 1 + TAIL]) -> u64 {
-    let (mut flags, mut all) = ([0u8; TAIL], 0);
-    for i in 0..TAIL {
-        flags[i] = u8::from(M::ascii(bytes[i], bytes[i + 1]));
-        all |= bytes[i + 1];
-    }
-    if all.is_ascii() {
-        return gather(&flags);
-    }
-    // These are for the sixteen bytes that begin one earlier, so that each has the two after it.
-    let (mut others, mut thirds) = ([0u8; TAIL], [PADDING; TAIL]);
-    thirds[..TAIL - 1].copy_from_slice(&bytes[2..]);
-    for i in 0..TAIL {
-        others[i] = u8::from(M::other(bytes[i], bytes[i + 1], thirds[i]));
-    }
-    gather(&flags) | gather(&others) >> 1
-}
-
-/// For a text that is too short to fill a block.
-fn mark_one_by_one<M: Marker>(bytes: &[u8], left: usize) -> u64 {
-    let byte = |at: usize| bytes.get(at).copied().unwrap_or(PADDING);
-    (bytes.len() - left..bytes.len()).rfold(0, |marks, at| {
-        let is_marked = M::ascii(byte(at.wrapping_sub(1)), byte(at))
-            | M::other(byte(at), byte(at + 1), byte(at + 2));
-        marks << 1 | u64::from(is_marked)
-    })
-}
-
-/// Makes a bit of each byte, which is 0 or 1.
-#[inline(always)]
-pub(crate) fn gather(flags: &[u8]) -> u64 {
-    // The multiplication brings the low bits of eight bytes together in the top byte.
-    let bits =
-        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let (eights, _) = flags.as_chunks();
-    eights
-        .iter()
-        .rfold(0, |mask, eight| mask << 8 | bits(eight))
 }

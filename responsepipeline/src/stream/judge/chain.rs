@@ -3,38 +3,22 @@
 //! Each guard reads what the one before it has settled and edited. That goes by bytes and not by
 //! events, so more guards hardly make an event wait longer.
 
-use std::{borrow::Cow, time::Instant};
+use std::borrow::Cow;
 
-use super::{Halt, Stages, clean::Clean};
-use crate::{
-    Context, Detector, Findings, Outcome, StageError, TextKind, TextKinds,
-    detect::{self, Actor, Policy, Reader, Reading, Scanner, Then},
-    fault::{Fault, contain},
-    invariant::{Broken, Given},
-    run::Slot,
-    stream::budget::{self, HELD_TOO_MUCH, list_weight},
-    stream::hold::{Holder, Needs, Task, TextId},
-    text::{About, Composer, Edit, floor_boundary},
-    vault,
+use super::{
+    Halt, Pass, Stages,
+    clean::Clean,
+    links::{Feed, Text},
 };
-
-/// A long fragment goes through in slices, so that it is not in every guard's memory at once.
-const SLICE: usize = 8 << 10;
-
-/// One guard's turn in a chain.
-pub(crate) struct Pass {
-    pub(crate) stage: usize,
-    is_second: bool,
-    is_critical: bool,
-    /// Whether text waits for it. It need not, for a guard that can't change or stop anything.
-    holds: bool,
-    policy: Policy,
-    reading: Reading,
-    lookbehind: usize,
-    findings: Findings,
-    /// How many edits it has made since the last event came.
-    new_edits: usize,
-}
+use crate::{
+    Outcome, TextKind,
+    detect::{self, Then},
+    invariant::Given,
+    run::{MOST_ROUNDS, RESTLESS},
+    stream::budget::list_weight,
+    stream::hold::{Holder, Needs, Task, TextId},
+    text::{About, Composer, Content, Edit, digest},
+};
 
 pub(crate) struct Chain {
     passes: Vec<Pass>,
@@ -45,137 +29,15 @@ pub(crate) struct Chain {
     weight: usize,
 }
 
-#[derive(Clone)]
-struct Text {
-    /// One for each pass.
-    links: Vec<Link>,
-    /// How much has come out of the last link.
-    passed: usize,
-    weight: usize,
-    unweighed: usize,
-}
-
-#[derive(Clone)]
-struct Link {
-    /// `None` where the guard does not read this text, or has dropped out.
-    reader: Option<Reader>,
-    /// How much of its input has gone on to the next link.
-    passed: usize,
-    composer: Composer,
-}
-
-impl Pass {
-    /// It calls the detector, which may panic.
-    pub(crate) fn new(
-        stage: usize,
-        slot: &Slot,
-        detector: &dyn Detector,
-        is_second: bool,
-        cx: &Context,
-    ) -> Self {
-        let lookbehind = cx.vault().map_or(0, |_| vault::LOOKBEHIND);
-        let policy = Policy::of(detector).into_owned();
-        Self {
-            stage,
-            is_second,
-            is_critical: slot.critical,
-            holds: !slot.options.shadow && !policy.only_reports(),
-            policy,
-            reading: Reading::of(detector),
-            lookbehind: detector.lookbehind().max(lookbehind),
-            findings: Findings::new(),
-            new_edits: 0,
-        }
-    }
-
-    pub(crate) fn reads_nothing(&self) -> bool {
-        self.policy.kinds == TextKinds::NONE
-    }
-
-    /// Whether two guards can share a holder. If that fails, both do, so each must be one whose failure
-    /// stops the stream anyway. They must also agree on which thoughts are one text, since signed and
-    /// unsigned ones join only if both are read.
-    pub(crate) fn can_follow(&self, other: &Self) -> bool {
-        let thoughts = |pass: &Self| {
-            [TextKind::Reasoning, TextKind::SignedReasoning]
-                .map(|kind| pass.policy.kinds.contains(kind))
-        };
-        self.is_critical && other.is_critical && thoughts(self) == thoughts(other)
-    }
-
-    /// Lets the guard work. Returns `false` if it has dropped out, and then it has left no edits.
-    #[inline]
-    fn run(
-        &mut self,
-        stages: &mut Stages<'_>,
-        (counts, edits): (bool, &mut Vec<Edit>),
-        work: impl FnOnce(&mut Scanner<'_>, &mut Actor<'_>, &mut Vec<Edit>) -> Result<(), StageError>,
-    ) -> Result<bool, Halt> {
-        let (cx, is_observed) = (stages.cx, !stages.parts.observers.is_empty());
-        let (slot, record) = stages.get(self.stage)?;
-        if record.class.is_some() {
-            return Ok(false);
-        }
-        let started = (is_observed || slot.options.timeout.is_some()).then(Instant::now);
-        let mut tally = std::mem::take(&mut record.tally);
-        let others_left = |words: &str| {
-            stages
-                .records
-                .iter()
-                .any(|record| record.tally.has_left(words))
-        };
-        let result = contain(|| {
-            let detector = slot
-                .stage
-                .detector()
-                .ok_or(StageError::failed("detector_gone"))?;
-            let scanner = &mut Scanner {
-                detector,
-                cx,
-                is_request: false,
-                findings: &mut self.findings,
-            };
-            let second_pass = self.is_second.then_some(&others_left as _);
-            work(
-                scanner,
-                &mut Actor {
-                    policy: &self.policy,
-                    tally: &mut tally,
-                    second_pass,
-                    counts,
-                    outbound: None,
-                },
-                edits,
-            )
-        });
-        let most_edits = budget::most_new_edits(&stages.parts.limits);
-        let (_, record) = stages.get(self.stage)?;
-        record.tally = tally;
-        let mut result = result.and_then(|result| Ok(result?));
-        if let Some(elapsed) = started.map(|started| started.elapsed()) {
-            record.duration += elapsed;
-            if slot
-                .options
-                .timeout
-                .is_some_and(|timeout| elapsed > timeout)
-            {
-                result = result.and(Err(Fault::Timeout));
-            }
-        }
-        self.new_edits += if self.holds { edits.len() } else { 0 };
-        if self.new_edits > most_edits {
-            result = result.and(Err(HELD_TOO_MUCH.into()));
-        }
-        if let Err(fault) = result {
-            edits.clear();
-            return stages.fault(self.stage, fault).map(|()| false);
-        }
-        if !edits.is_empty() {
-            record.outcome = Outcome::Edited;
-            edits.truncate(if self.holds { usize::MAX } else { 0 });
-        }
-        Ok(true)
-    }
+/// A whole text on its way through the passes.
+struct Whole<'a> {
+    words: Cow<'a, str>,
+    about: &'a About<'a>,
+    counts: bool,
+    /// Its strings, while it is a container that has had no edit.
+    sheet: Option<String>,
+    /// One for each pass that has edited it.
+    composers: Vec<Composer>,
 }
 
 impl Chain {
@@ -240,28 +102,22 @@ impl Chain {
             } => {
                 let seat = self.texts.get_mut(id.seat).given(OPEN)?;
                 let text = seat.as_mut().given(OPEN)?;
-                let mut feed = Feed {
+                let feed = Feed {
                     stages,
+                    passes: &mut self.passes,
                     counts,
                     edits: &mut self.edits,
                 };
-                text.passed += feed.pass_on(&mut text.links, &mut self.passes, words, then)?;
-                let mut links = text.links.iter_mut().rev();
-                let settled = links.try_fold(text.passed, |settled, link| {
-                    link.composer.compose(settled, &mut self.edits)
-                })?;
+                self.weight -= text.weight();
+                let settled = text.read(words, then, feed);
+                self.weight += text.weight();
+                let settled = settled?;
                 holder.resolve(id, settled, &mut self.edits)?;
-                self.weight -= text.weight;
                 if then == Then::End {
+                    self.weight -= text.weight();
                     *seat = None;
-                    return Ok(holder.close(id)?);
+                    holder.close(id)?;
                 }
-                // Memory grows with the words, so a few more can wait to be counted with the next.
-                text.unweighed += words.len();
-                if text.weight == 0 || text.unweighed > 32 {
-                    text.weigh();
-                }
-                self.weight += text.weight;
             }
             Task::Whole {
                 about,
@@ -278,7 +134,7 @@ impl Chain {
     }
 
     fn seat(&mut self, id: TextId, text: Text) {
-        self.weight += text.weight;
+        self.weight += text.weight();
         self.texts
             .resize_with(self.texts.len().max(id.seat + 1), || None);
         if let Some(seat) = self.texts.get_mut(id.seat) {
@@ -304,44 +160,34 @@ impl Chain {
                 .map(|record| record.tally.total())
                 .sum::<u64>()
         };
-        let (mut words, mut rounds, found_before) =
-            (Cow::Borrowed(words), Vec::new(), found(stages));
-        for pass in self
-            .passes
-            .iter_mut()
-            .filter(|pass| pass.policy.reads(about))
-        {
-            if pass.is_second
-                && rounds.is_empty()
-                && !stages
-                    .records
-                    .iter()
-                    .any(|record| record.outcome == Outcome::Edited)
+        let (mut whole, found_before) = (Whole::new(words, about, counts), found(stages));
+        let mut rest = &mut *self.passes;
+        while let Some(first) = rest.first() {
+            let len = rest
+                .iter()
+                .take_while(|pass| pass.is_second == first.is_second)
+                .count();
+            let is_second = first.is_second;
+            let passes;
+            (passes, rest) = rest.split_at_mut(len);
+            if !is_second {
+                whole.pass_through(passes, &mut self.edits, stages)?;
+            } else if stages
+                .records
+                .iter()
+                .any(|record| record.outcome == Outcome::Edited)
             {
-                continue;
-            }
-            let reading = pass.reading;
-            pass.run(
-                stages,
-                (counts, &mut self.edits),
-                |scanner, actor, edits| {
-                    detect::each_text(&words, about, edits, |text, about, edits| {
-                        detect::guard_text(text, about, reading, scanner, actor, edits)
-                    })
-                },
-            )?;
-            if !self.edits.is_empty() {
-                words = Edit::apply_all(&words, 0, self.edits.iter())?.into();
-                let mut composer = Composer::default();
-                composer.add_first(&mut self.edits);
-                rounds.push(composer);
+                let mut rounds = 2..MOST_ROUNDS;
+                while whole.pass_through(passes, &mut self.edits, stages)? {
+                    rounds.next().ok_or(RESTLESS)?;
+                }
             }
         }
-        if counts && rounds.is_empty() && found(stages) == found_before {
-            self.clean.add(&words, about);
+        if counts && whole.composers.is_empty() && found(stages) == found_before {
+            self.clean.add(words, about);
         }
-        rounds.iter_mut().try_rfold(words.len(), |len, round| {
-            round.compose(len, &mut self.edits)
+        (whole.composers.iter_mut()).try_rfold(whole.words.len(), |len, composer| {
+            composer.compose(len, &mut self.edits)
         })?;
         Ok(())
     }
@@ -352,111 +198,51 @@ impl Chain {
     }
 }
 
-impl Text {
-    fn new(passes: &[Pass], about: &About<'_>) -> Self {
-        let link = |pass: &Pass| Link {
-            reader: pass
-                .policy
-                .reads(about)
-                .then(|| Reader::new(about, pass.reading, pass.lookbehind)),
-            passed: 0,
-            composer: Composer::default(),
-        };
+impl<'a> Whole<'a> {
+    fn new(words: &'a str, about: &'a About<'a>, counts: bool) -> Self {
+        let mut sheet = Vec::new();
+        let has_sheet = about.content == Content::Strings
+            && digest::add_container(words.as_bytes(), about, &mut sheet);
         Self {
-            links: passes.iter().map(link).collect(),
-            passed: 0,
-            weight: 0,
-            unweighed: 0,
+            words: words.into(),
+            about,
+            counts,
+            sheet: String::from_utf8(sheet).ok().filter(|_| has_sheet),
+            composers: Vec::new(),
         }
     }
 
-    #[inline]
-    fn weigh(&mut self) {
-        let of_link = |link: &Link| {
-            size_of::<Link>()
-                + link.reader.as_ref().map_or(0, Reader::weight)
-                + link.composer.weight()
-        };
-        self.unweighed = 0;
-        self.weight = self.links.iter().map(of_link).sum();
-    }
-}
-
-/// Some words on their way through a text's links.
-struct Feed<'a, 'b> {
-    stages: &'a mut Stages<'b>,
-    counts: bool,
-    /// Empty between links.
-    edits: &'a mut Vec<Edit>,
-}
-
-impl Feed<'_, '_> {
-    /// Gives the length of what comes out of the last link.
-    fn pass_on(
+    /// Returns whether any of them edited. `edits` is empty, and is left so.
+    fn pass_through(
         &mut self,
-        links: &mut [Link],
         passes: &mut [Pass],
-        mut words: &str,
-        then: Then,
-    ) -> Result<usize, Halt> {
-        let (([link, links @ ..], [pass, passes @ ..]), true) =
-            ((links, passes), !words.is_empty() || then != Then::More)
-        else {
-            return Ok(words.len());
-        };
-        let mut passed = 0;
-        loop {
-            let slice;
-            (slice, words) = words.split_at(floor_boundary(words, SLICE));
-            let then = if words.is_empty() { then } else { Then::More };
-            let output = self.read(link, pass, slice, then)?;
-            passed += self.pass_on(links, passes, &output, then)?;
-            if words.is_empty() {
-                return Ok(passed);
+        edits: &mut Vec<Edit>,
+        stages: &mut Stages<'_>,
+    ) -> Result<bool, Halt> {
+        let known = self.composers.len();
+        for pass in passes
+            .iter_mut()
+            .filter(|pass| pass.policy.reads(self.about))
+        {
+            let reading = pass.reading;
+            pass.run(stages, (self.counts, edits), |scanner, actor, edits| {
+                if (self.sheet.as_ref())
+                    .is_some_and(|sheet| detect::is_clear(sheet, reading, scanner))
+                {
+                    return Ok(());
+                }
+                detect::each_text(&self.words, self.about, edits, |text, about, edits| {
+                    detect::guard_text(text, about, reading, scanner, actor, edits)
+                })
+            })?;
+            if !edits.is_empty() {
+                self.words = Edit::apply_all(&self.words, 0, edits.iter())?.into();
+                self.sheet = None;
+                let mut composer = Composer::default();
+                composer.add_first(edits);
+                self.composers.push(composer);
             }
         }
-    }
-
-    /// Gives what the link now lets go, with its edits made.
-    #[inline]
-    fn read<'a>(
-        &mut self,
-        link: &'a mut Link,
-        pass: &mut Pass,
-        words: &'a str,
-        then: Then,
-    ) -> Result<Cow<'a, str>, Halt> {
-        let Some(reader) = &mut link.reader else {
-            return Ok(words.into());
-        };
-        reader.push(words);
-        let is_at_work = pass.run(
-            self.stages,
-            (self.counts, self.edits),
-            |scanner, actor, edits| {
-                if then == Then::Pause && !words.is_empty() {
-                    reader.read(Then::More, scanner, actor, edits)?;
-                }
-                reader.read(then, scanner, actor, edits)
-            },
-        )?;
-        let end = if is_at_work && pass.holds {
-            reader.let_go()
-        } else {
-            reader.tail().end()
-        };
-        let start = std::mem::replace(&mut link.passed, end);
-        if !is_at_work {
-            let rest = reader.tail().get(start..end)?.to_owned();
-            link.reader = None;
-            return Ok(rest.into());
-        }
-        let output = link.reader.as_ref().ok_or(Broken)?.tail().get(start..end)?;
-        if self.edits.is_empty() {
-            return Ok(output.into());
-        }
-        let output = Edit::apply_all(output, start, self.edits.iter())?;
-        link.composer.add_first(self.edits);
-        Ok(output.into())
+        Ok(self.composers.len() > known)
     }
 }

@@ -5,11 +5,14 @@ mod buffered;
 mod chain;
 mod clean;
 mod differ;
+mod links;
+mod pass;
 mod windowed;
 mod write_back;
 
 pub(super) use buffered::Buffered;
-pub(super) use chain::{Chain, Pass};
+pub(super) use chain::Chain;
+pub(super) use pass::Pass;
 pub(super) use windowed::Windowed;
 
 use crate::{

@@ -56,12 +56,24 @@ impl<'a> KeyPath<'a> {
         }
     }
 
+    /// As [`outer`](Self::outer), for a path that [`Keys`] gave.
+    #[inline]
+    pub(crate) fn outer_lines(&self) -> &'a str {
+        debug_assert!(!self.is_json_path);
+        self.outer
+    }
+
     /// The keys around the nearest, one on each line and the outermost first.
     #[inline]
     pub(crate) fn outer(&self) -> Cow<'a, str> {
-        if !self.is_json_path {
-            return self.outer.into();
+        match self.is_json_path {
+            true => self.outer_of_json_path(),
+            false => self.outer.into(),
         }
+    }
+
+    #[cold]
+    fn outer_of_json_path(&self) -> Cow<'a, str> {
         let keys = self
             .outer
             .split(PATH_PUNCTUATION)
@@ -146,7 +158,11 @@ impl Keys {
             }
         }
         if self.last.is_some() && !self.is_last_cut {
-            self.extend(&string::read_str(json.get(token.range.clone())?));
+            let spelled = json.get(token.range.clone())?;
+            match token.escaped {
+                true => self.extend(&string::read_str(spelled)),
+                false => self.extend(spelled),
+            }
         }
         Ok(())
     }
@@ -167,7 +183,7 @@ impl Keys {
     fn extend(&mut self, text: &str) {
         if let Some(last) = &mut self.last {
             let fits = floor_boundary(text, LONGEST_KEY - (last.end - last.start));
-            self.lines.extend(text.get(..fits));
+            self.lines.push_str(text.get(..fits).unwrap_or_default());
             (last.end, self.is_last_cut) = (self.lines.len(), fits < text.len());
         }
     }

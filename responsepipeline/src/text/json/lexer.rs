@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ibex_wire::{is_number, string};
-use memchr::memchr2;
+use memchr::{memchr, memchr2};
 
 use crate::{invariant::Broken, text::Tail};
 
@@ -121,11 +121,34 @@ impl Lexer {
         }
     }
 
+    #[inline]
+    pub(crate) fn has_seen_json(&self) -> bool {
+        self.json_start.is_some()
+    }
+
     /// Once there has been JSON: a lexer that reads the text again from there.
     pub(crate) fn at_first_json(&self) -> Option<Self> {
         match self.is_arguments {
             true => Some(Self::for_arguments()),
             false => self.json_start.map(Self::for_text),
+        }
+    }
+
+    /// Passes over prose, and gives the first token that is none. `end` follows the end of the prose.
+    #[inline(always)]
+    pub(crate) fn next_after_prose(
+        &mut self,
+        text: &Tail<'_>,
+        end: &mut usize,
+    ) -> Result<Option<Token>, Broken> {
+        loop {
+            match self.next(text)? {
+                Some(token) if token.form == Form::Prose => *end = token.range.end,
+                other => return Ok(other),
+            }
+            if *end == text.end() {
+                return Ok(None);
+            }
         }
     }
 
@@ -255,8 +278,15 @@ impl Lexer {
     }
 
     fn read_scalar(&mut self, text: &Tail<'_>, start: usize) -> Result<Option<Token>, Broken> {
-        let may_go_on =
-            |byte: &&u8| byte.is_ascii_digit() || b"+-.Eaeflnrstu \n\r\t".contains(byte);
+        let may_go_on = |byte: &&u8| {
+            matches!(
+                byte,
+                b'0'..=b'9' | b'+' | b'-' | b'.' | b'E' | b' ' | b'\n' | b'\r' | b'\t'
+            ) || matches!(
+                byte,
+                b'a' | b'e' | b'f' | b'l' | b'n' | b'r' | b's' | b't' | b'u'
+            )
+        };
         self.pos += text
             .bytes_from(self.pos)?
             .iter()
@@ -293,10 +323,12 @@ impl Lexer {
 
     fn read_on(&mut self, text: &Tail<'_>, form: Form) -> Result<Option<Token>, Broken> {
         let (start, mut escaped) = (self.pos, false);
-        let quote = if form == Form::Quoted { b'"' } else { b'\\' };
         loop {
             let rest = text.bytes_from(self.pos)?;
-            self.pos += memchr2(quote, b'\\', rest).unwrap_or(rest.len());
+            self.pos += match form {
+                Form::Quoted => string::next_quote_or_backslash(rest, 0),
+                _ => memchr(b'\\', rest).unwrap_or(rest.len()),
+            };
             let rest = text.bytes_from(self.pos)?;
             let width = match rest.first() {
                 Some(b'"') => {

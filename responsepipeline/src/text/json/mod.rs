@@ -70,21 +70,12 @@ impl Tokens {
     /// In valid JSON, or a run of its members, the next string that is neither empty nor a key.
     #[inline]
     fn next_string_value(&mut self, json: &Tail<'_>) -> Result<Option<Token>, Broken> {
-        let bytes = json.text.as_bytes();
-        while let Some(ahead) = json
-            .bytes_from(self.passed)?
-            .iter()
-            .position(|byte| *byte == b'"')
-        {
-            let start = self.passed + ahead + 1;
-            let (end, escaped) =
-                string_end(bytes, start - 1).given("a document's JSON is valid")?;
-            self.passed = end;
-            if end > start + 1 && !json.bytes_from(end)?.trim_ascii_start().starts_with(b":") {
+        while let Some(string) = next_string(json.text.as_bytes(), &mut self.passed)? {
+            if !string.inside.is_empty() && !string.is_key {
                 return Ok(Some(Token {
                     form: Form::Quoted,
-                    escaped,
-                    ..Token::prose(start..end - 1)
+                    escaped: string.escaped,
+                    ..Token::prose(string.inside)
                 }));
             }
         }
@@ -95,6 +86,32 @@ impl Tokens {
     pub(crate) fn path(&self) -> KeyPath<'_> {
         self.keys.as_ref().map(Keys::path).unwrap_or_default()
     }
+}
+
+/// A string of valid JSON.
+pub(super) struct Quoted {
+    pub(super) inside: Range<usize>,
+    pub(super) escaped: bool,
+    pub(super) is_key: bool,
+}
+
+/// In valid JSON, or a run of its members, the first string after `passed`. That moves past it, and past
+/// a key's colon.
+#[inline(always)]
+pub(super) fn next_string(json: &[u8], passed: &mut usize) -> Result<Option<Quoted>, Broken> {
+    let quote = string::next_quote_or_backslash(json, *passed);
+    if quote >= json.len() {
+        return Ok(None);
+    }
+    let (end, escaped) = string_end(json, quote).given("a document's JSON is valid")?;
+    let rest = json.get(end..).unwrap_or_default().trim_ascii_start();
+    let is_key = rest.first() == Some(&b':');
+    *passed = json.len() - rest.len() + usize::from(is_key);
+    Ok(Some(Quoted {
+        inside: quote + 1..end - 1,
+        escaped,
+        is_key,
+    }))
 }
 
 /// Turns edits of one token's text, in order, into edits of the JSON, which stays valid if it was.

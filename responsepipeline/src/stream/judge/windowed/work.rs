@@ -5,7 +5,7 @@ use crate::{
     StageError,
     detect::{self, Actor, Reader, Reading, Scanner, Slow, Tally, Then},
     invariant::Given,
-    text::{About, Edit, json::KeyPath},
+    text::{About, Edit, KeptAbout},
     vault,
 };
 
@@ -18,10 +18,7 @@ pub(super) enum Work {
         stride: Option<Stride>,
     },
     Whole {
-        /// Without its keys.
-        about: About<'static>,
-        key: String,
-        outer_keys: String,
+        about: KeptAbout,
         words: String,
     },
 }
@@ -44,13 +41,7 @@ impl Work {
 
     pub(super) fn whole(about: &About<'_>, words: &str) -> Self {
         Self::Whole {
-            about: About {
-                path: KeyPath::default(),
-                tool: "",
-                ..*about
-            },
-            key: about.path.nearest.into(),
-            outer_keys: about.path.outer().into(),
+            about: KeptAbout::new(about),
             words: words.into(),
         }
     }
@@ -132,15 +123,8 @@ impl Work {
                     is_done: stride.then == Then::End,
                 })
             }
-            Self::Whole {
-                about,
-                key,
-                outer_keys,
-                words,
-            } => {
-                let path = KeyPath::new(key, outer_keys);
-                let about = About { path, ..*about };
-                detect::each_text(words, &about, edits, |text, about, edits| {
+            Self::Whole { about, words } => {
+                detect::each_text(words, &about.get(), edits, |text, about, edits| {
                     detect::guard_text(text, about, Reading::Decoded, scanner, actor, edits)
                 })?;
                 Ok(Progress {
@@ -164,12 +148,7 @@ impl Work {
             Self::Growing {
                 reader, backlog, ..
             } => size_of::<Reader>() + reader.weight() + backlog.weight(),
-            Self::Whole {
-                key,
-                outer_keys,
-                words,
-                ..
-            } => key.len() + outer_keys.len() + words.len(),
+            Self::Whole { about, words } => about.weight() + words.len(),
         }
     }
 }

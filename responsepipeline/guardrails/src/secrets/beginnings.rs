@@ -1,0 +1,81 @@
+//! The places at which a secret may begin that has no name: a token, a private key, a URL's password.
+
+use super::{openings, url};
+use crate::text::{Block, Marker, Marks, after, in_range, runs_of};
+
+/// No format's tokens have fewer characters.
+const SHORTEST_TOKEN: usize = 16;
+
+/// Those from `from` on, in order.
+#[inline(always)]
+pub(super) fn of(text: &str, from: usize, is_final: bool) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    // Most URLs have no `@` anywhere after them. 0xEF begins a full-width one.
+    let mut next_host = 0;
+    let mut has_host_after = move |at: usize| {
+        if next_host <= at {
+            let found = bytes
+                .get(at + 1..)
+                .and_then(|it| memchr::memchr2(b'@', 0xEF, it));
+            next_host = found.map_or(usize::MAX, |ahead| at + 1 + ahead);
+        }
+        next_host - at <= url::FURTHEST_HOST
+    };
+    Marks::<Beginnings>::new(text, from)
+        .filter(move |at| is_worth_a_look(bytes, *at, || !is_final || has_host_after(*at)))
+}
+
+/// A quick no for nearly every word. It passes whatever a rule might find, however the text goes on.
+#[inline(always)]
+pub(super) fn is_worth_a_look(
+    bytes: &[u8],
+    at: usize,
+    may_have_host: impl FnOnce() -> bool,
+) -> bool {
+    let (before, rest) = bytes.split_at_checked(at).unwrap_or_default();
+    openings::may_begin(rest)
+        || match before {
+            [.., b':' | b'/'] => may_have_host() && url::may_reach_host(rest),
+            [.., b'\\'] => openings::may_begin(rest.get(1..).unwrap_or_default()),
+            [.., b' ', b'-'] => rest.starts_with(b"p"),
+            _ => false,
+        }
+}
+
+#[inline(always)]
+pub(super) fn is_full_width_letter([first, second, third]: [u8; 3]) -> bool {
+    (first == 0xEF)
+        & ((second == 0xBC) & in_range(third, 0xA1, 0xBA)
+            | (second == 0xBD) & in_range(third, 0x81, 0x9A))
+}
+
+/// The first letter or digit of a long word, and whatever follows a colon.
+struct Beginnings;
+
+impl Marker for Beginnings {
+    #[inline(always)]
+    fn pick(block: Block<'_>) -> u64 {
+        // White space, quotes and round brackets all lie below any character of a token.
+        let long = runs_of::<SHORTEST_TOKEN>(block.bits_and_ahead(|it| it.at_least(b'+')));
+        // Only a password in a URL or after an option, and the `BEGIN` after a header's dashes, can be short.
+        let is_sign = |byte: u8| matches!(byte, b'-' | b'/' | b':' | 0x80..);
+        let signs = block.bits(|it| it.is(b'-') | it.is(b'/') | it.is(b':') | it.is_not_ascii());
+        let (before, mut found) = (block.before(), 0);
+        let promising = long | after(signs, is_sign(before));
+        if promising != 0 {
+            let in_word = block.bits(|it| it.is_letter() | it.is_digit());
+            found = promising & in_word & !after(in_word, before.is_ascii_alphanumeric());
+        }
+        if signs != 0 || before == b':' {
+            let after_colon = after(block.bits(|it| it.is(b':')), before == b':');
+            if after_colon != 0 {
+                found |=
+                    after_colon & block.bits(|it| it.within(b'!', b'.') | it.within(b'0', b'~'));
+            }
+            if block.has(|it| it.is(0xEF)) {
+                found |= block.bits_by(|[_, character @ ..]| is_full_width_letter(character));
+            }
+        }
+        found
+    }
+}
