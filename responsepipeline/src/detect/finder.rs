@@ -142,6 +142,39 @@ impl Finder {
         Ok(self.settle(settled, text, out))
     }
 
+    /// As [`advance`](Self::advance), for a text that has gone on with these words. `None` unless they
+    /// are plainly prose, and nothing has been found that is not settled.
+    #[inline(always)]
+    pub(super) fn advance_in_prose(
+        &mut self,
+        text: &Tail<'_>,
+        words: &str,
+        source: &mut impl Source,
+    ) -> Result<Option<usize>, StageError> {
+        let is_idle = self.is_all_prose
+            && self.found.is_empty()
+            && self.joined_to + words.len() == text.end();
+        let Some(plain) = self
+            .plain
+            .as_mut()
+            .filter(|_| is_idle && self.lexer.skip_words(words))
+        else {
+            return Ok(None);
+        };
+        self.joined_to = text.end();
+        plain.advance(
+            text,
+            labels(self.kind, self.keys.around()),
+            source,
+            &mut self.found,
+        )?;
+        if !self.found.is_empty() {
+            return Ok(None);
+        }
+        self.settled = plain.settled;
+        Ok(Some(self.settled))
+    }
+
     /// As [`advance`](Self::advance), for a text that is all here. It is shown only the tokens with one
     /// of these suspects, if there is a list.
     pub(super) fn whole(

@@ -82,10 +82,17 @@ impl Placer {
             "a text never gets less settled",
         )?;
         if self.is_idle() && !ahead.has_seen_json() {
-            self.settled = upto;
+            self.pass_prose(upto);
             return Ok(upto);
         }
         self.place_all(text, (ahead, upto), actor, out)
+    }
+
+    /// Moves on over a text that has had no JSON, while it [is idle](Self::is_idle).
+    #[inline(always)]
+    pub(super) fn pass_prose(&mut self, upto: usize) {
+        debug_assert!(self.is_idle() && self.json.is_none() && self.settled <= upto);
+        self.settled = upto;
     }
 
     /// Whether every finding so far has its edits.

@@ -71,7 +71,7 @@ impl Reader {
     }
 
     /// Takes a fragment without looking at it, so that no failure can lose it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, fragment: &str) {
         self.text
             .forget_before(self.settled.saturating_sub(self.lookbehind));
@@ -83,8 +83,27 @@ impl Reader {
         self.paused_at = self.text.end();
     }
 
-    /// Reads what was pushed, and adds the edits up to [`let_go`](Self::let_go), in order and apart.
+    /// Reads these words, which were just pushed, if that takes no actor: they are prose, and have
+    /// no finding. If it returns `false`, they are yet to be [read](Self::read).
     #[inline(always)]
+    pub(crate) fn skim(
+        &mut self,
+        words: &str,
+        source: &mut impl Source,
+    ) -> Result<bool, StageError> {
+        if !self.placer.is_idle() || self.paused_at > self.settled {
+            return Ok(false);
+        }
+        let settled = (self.finder).advance_in_prose(&self.text.tail(false), words, source)?;
+        if let Some(settled) = settled {
+            self.placer.pass_prose(settled);
+            self.settled = settled;
+        }
+        Ok(settled.is_some())
+    }
+
+    /// Reads what was pushed, and adds the edits up to [`let_go`](Self::let_go), in order and apart.
+    #[inline(never)]
     pub(crate) fn read(
         &mut self,
         then: Then,

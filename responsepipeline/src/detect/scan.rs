@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Detector, Findings, Memory, Rule, Window};
 use crate::{
     Context, StageError,
-    invariant::{Broken, Given},
+    invariant::{Broken, Given, ensure},
     text::{Tail, TextKind},
 };
 
@@ -86,10 +86,12 @@ impl Source for Scanner<'_> {
         settled
     }
 
-    #[inline]
+    #[inline(always)]
     fn glance(&mut self, window: &Window<'_>) -> Option<usize> {
-        self.detector
-            .glance(self.cx, &window.with_request(self.is_request))
+        match self.is_request {
+            true => self.detector.glance(self.cx, &window.with_request(true)),
+            false => self.detector.glance(self.cx, window),
+        }
     }
 
     fn remember(&mut self, window: Window<'_>, settled: usize, memory: &mut Memory) {
@@ -180,20 +182,38 @@ impl Scan {
         if text.end() == self.settled || (text.end() < self.due && !text.is_final) {
             return Ok(());
         }
+        match self.glance(text, labels, source)? {
+            true if self.is_behind() && !text.is_final => Ok(self.remember(text, labels, source)?),
+            true => Ok(()),
+            false => self.scan(text, labels, source, out),
+        }
+    }
+
+    /// Settles what a glance can, and returns whether that is all that a scan would do.
+    #[inline(always)]
+    fn glance(
+        &mut self,
+        text: &Tail<'_>,
+        labels: Labels<'_>,
+        source: &mut impl Source,
+    ) -> Result<bool, Broken> {
         let window = window(text, self.settled, labels)?;
         let Some(settled) = source.glance(&window) else {
-            return self.scan(text, labels, source, out);
+            return Ok(false);
         };
-        let is_sound = settled >= window.start() && text.text.is_char_boundary(settled);
-        let settled = is_sound.then_some(text.start + settled);
-        self.settled = match text.is_final {
-            true => text.end(),
-            false => settled.given("a glance settles a part of its window")?,
+        let is_sound = settled >= window.start() && settled <= text.text.len();
+        ensure(is_sound, "a glance settles a part of its window")?;
+        self.settled = if text.is_final {
+            text.end()
+        } else {
+            text.start + settled
         };
-        if self.settled - self.remembered > MOST_UNREMEMBERED && !text.is_final {
-            self.remember(text, labels, source)?;
-        }
-        Ok(())
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn is_behind(&self) -> bool {
+        self.settled - self.remembered > MOST_UNREMEMBERED
     }
 
     /// Whether a glance shows that nothing more is found if the text ends here.
@@ -226,7 +246,8 @@ impl Scan {
             *range = text.start + range.start..text.start + range.end;
         }
         self.remembered = self.settled;
-        self.due = text.end() + (text.end() - self.settled).saturating_sub(SCAN_EAGERLY_UP_TO) / 8;
+        self.due =
+            text.end() + 1 + (text.end() - self.settled).saturating_sub(SCAN_EAGERLY_UP_TO) / 8;
         Ok(())
     }
 

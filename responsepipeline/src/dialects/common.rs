@@ -74,8 +74,19 @@ fn is_data_url(url: &Node<'_>) -> bool {
 
 /// In either alphabet, and perhaps wrapped in lines.
 fn is_base64(data: &str) -> bool {
-    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || b"+/-_=\r\n".contains(&byte);
-    data.bytes().all(is_digit)
+    // With no branch for each byte, many are tested at once.
+    let is_digit = |byte: u8| {
+        let is_sign = (byte == b'+') | (byte == b'-') | (byte == b'_') | (byte == b'=');
+        let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+        is_letter | (byte.wrapping_sub(b'/') <= 10) | is_sign | (byte == b'\r') | (byte == b'\n')
+    };
+    let mut chunks = data.as_bytes().chunks(256);
+    chunks.all(|chunk| {
+        chunk
+            .iter()
+            .fold(0, |any, byte| any | u8::from(!is_digit(*byte)))
+            == 0
+    })
 }
 
 /// An error from upstream, which ends its stream.

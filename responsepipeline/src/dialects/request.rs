@@ -22,11 +22,13 @@ use crate::{
 pub(super) fn sole<'a>(object: &Node<'a>, key: &str) -> Option<Node<'a>> {
     let mut members = object.children().filter(|member| {
         let other = member.key.bytes();
-        match other.is_ascii() {
-            true => object.kind() == Kind::Object && other.eq_ignore_ascii_case(key.as_bytes()),
-            // Go's decoder also takes `ſ` for `s`, and the Kelvin sign for `k`.
-            false => member.key.text().to_lowercase().to_uppercase() == key.to_uppercase(),
+        if other.len() == key.len() && other.eq_ignore_ascii_case(key.as_bytes()) {
+            return object.kind() == Kind::Object;
         }
+        // Go's decoder also takes `ſ` for `s`, and the Kelvin sign for `k`.
+        other.len() >= key.len()
+            && !other.is_ascii()
+            && member.key.text().to_lowercase().to_uppercase() == key.to_uppercase()
     });
     let first = members.next().filter(|first| first.key.is(key))?;
     members.next().is_none().then_some(first.value)

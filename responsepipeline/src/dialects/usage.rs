@@ -56,8 +56,11 @@ impl Usage {
     }
 }
 
-/// A count that servers give under any of these dotted paths. Some fill the unused ones with zero.
+/// A count that servers give under any of these keys, or pairs of keys with a dot between. Some fill the unused ones with zero.
 pub(crate) fn count(usage: Node<'_>, paths: &[&str]) -> Option<u64> {
-    let at = |path: &&str| path.split('.').try_fold(usage, |node, key| node.get(key));
+    let at = |path: &&str| match path.bytes().position(|byte| byte == b'.') {
+        Some(dot) => usage.get(path.get(..dot)?)?.get(path.get(dot + 1..)?),
+        None => usage.get(path),
+    };
     paths.iter().filter_map(|path| at(path)?.as_u64()).max()
 }

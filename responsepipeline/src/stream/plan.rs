@@ -37,7 +37,7 @@ struct Plan {
 
 impl Plan {
     fn add(&mut self, stage: usize, is_second: bool, stages: &mut Stages<'_>) -> Result<(), Halt> {
-        let cx = stages.cx;
+        let (cx, is_observed) = (stages.cx, !stages.parts.observers.is_empty());
         let (slot, record) = stages.get(stage)?;
         if let Some(slow) = slot.stage.slow() {
             if !is_second && slow.policy.kinds != TextKinds::NONE {
@@ -55,7 +55,7 @@ impl Plan {
                 slot,
                 slot.stage.detector()?,
                 is_second,
-                cx,
+                (cx, is_observed),
             ))
         }) {
             Err(fault) => stages.fault(stage, fault)?,

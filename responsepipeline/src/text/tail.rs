@@ -87,17 +87,21 @@ impl TailBuf {
         self.start + self.text.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, more: &str) {
-        if self.text.len() + more.len() > self.text.capacity() {
-            let room = if self.text.len() < SMALL {
-                self.text.len().max(128)
-            } else {
-                self.text.len() / 8
-            };
-            self.text.reserve_exact(more.len() + room);
+        if self.text.capacity() - self.text.len() < more.len() {
+            self.grow(more.len());
         }
         self.text.push_str(more);
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) {
+        let room = match self.text.len() {
+            len @ ..SMALL => (2 * len).clamp(224, SMALL),
+            len => len / 8,
+        };
+        self.text.reserve_exact(more + room);
     }
 
     /// Its memory. While a large one grows, it is there twice.
@@ -107,15 +111,19 @@ impl TailBuf {
     }
 
     /// May forget the text before an offset. It waits until that is worth moving the rest.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn forget_before(&mut self, offset: usize) {
-        let spare = offset.saturating_sub(self.start);
-        if spare > 1024 && spare > self.text.len() / 2 {
-            let spare = floor_boundary(&self.text, spare);
-            self.text.drain(..spare);
-            self.text.shrink_to(2 * self.text.len() + 4096);
-            self.start += spare;
+        if offset > self.start + (self.text.len() / 2).max(1024) {
+            self.forget(offset - self.start);
         }
+    }
+
+    #[cold]
+    fn forget(&mut self, spare: usize) {
+        let spare = floor_boundary(&self.text, spare);
+        self.text.drain(..spare);
+        self.text.shrink_to(2 * self.text.len() + 4096);
+        self.start += spare;
     }
 
     /// Begins another text.

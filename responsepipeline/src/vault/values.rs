@@ -153,10 +153,14 @@ impl Sieve {
 
     #[inline(always)]
     fn slot(&self, bytes: &[u8], at: usize) -> usize {
+        #[cold]
+        fn last_word(rest: &[u8]) -> u32 {
+            (rest.iter().rev()).fold(0, |word, byte| word << 8 | u32::from(*byte))
+        }
         let rest = bytes.get(at..).unwrap_or_default();
         let word = match rest.first_chunk() {
             Some(word) => u32::from_le_bytes(*word),
-            None => (rest.iter().rev()).fold(0, |word, byte| word << 8 | u32::from(*byte)),
+            None => last_word(rest),
         };
         let gram = word << (8 * (Self::LONGEST_GRAM - self.gram));
         (u64::from(gram).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 37) as usize
@@ -168,6 +172,16 @@ impl Sieve {
         self.offsets.get(self.slot(text, at)).copied().unwrap_or(0)
     }
 
+    /// Strides on to a gram that some value may have, or to the last in the text.
+    #[inline(never)]
+    fn pass_misses(&self, text: &[u8], mut at: usize) -> usize {
+        while at + self.stride + Self::LONGEST_GRAM <= text.len() && self.offsets_at(text, at) == 0
+        {
+            at += self.stride;
+        }
+        at
+    }
+
     /// Visits, in order, the offsets at which a value may begin.
     fn starts(
         &self,
@@ -177,7 +191,9 @@ impl Sieve {
         if self.offsets.is_empty() {
             return Ok(());
         }
-        for at in (self.stride - 1..text.len()).step_by(self.stride) {
+        let mut at = self.stride - 1;
+        while at < text.len() {
+            at = self.pass_misses(text, at);
             let mut offsets = self.offsets_at(text, at);
             while let Some(offset) = offsets.checked_ilog2() {
                 offsets ^= 1 << offset;
@@ -187,6 +203,7 @@ impl Sieve {
                     visit(start)?;
                 }
             }
+            at += self.stride;
         }
         Ok(())
     }

@@ -60,6 +60,26 @@ impl Framer {
     /// complete one.
     pub fn read(&mut self, input: &[u8]) -> (usize, Option<Frame>) {
         let mut pos = 0;
+        // Nearly every frame is a line or two that end in LF, and is read in one go.
+        if let (State::Between, false, [b'd' | b'e', ..]) =
+            (self.state, self.in_array || !self.has_begun, input)
+        {
+            self.is_one_line = true;
+            while let Some(rest) = input.get(pos..) {
+                match memchr2(b'\n', b'\r', rest).and_then(|at| Some((at, rest.get(at..)?))) {
+                    Some((at, [b'\n', b'\n', ..])) => return (pos + at + 2, Some(self.lines())),
+                    Some((at, [b'\n', b'd', ..])) => {
+                        (pos, self.is_one_line) = (pos + at + 1, false)
+                    }
+                    Some((at, _)) => {
+                        pos += at;
+                        break;
+                    }
+                    None => pos = input.len() + 1,
+                }
+            }
+            (self.state, pos) = (State::InLine, pos.min(input.len()));
+        }
         while let Some(rest @ &[byte, ..]) = input.get(pos..) {
             let (read, frame) = self.step(byte, rest);
             pos += read;

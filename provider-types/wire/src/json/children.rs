@@ -50,7 +50,35 @@ impl<'a> Node<'a> {
     }
 }
 
-impl Children<'_> {
+impl<'a> Children<'a> {
+    /// The value of the last member with this key.
+    #[inline]
+    pub(super) fn last_with(mut self, key: &str) -> Option<Node<'a>> {
+        let mut found = None;
+        loop {
+            self.skip_shorter_and_longer(key);
+            let Some(child) = self.next() else {
+                return found;
+            };
+            if child.key.is(key) {
+                found = Some(child.value);
+            }
+        }
+    }
+
+    /// Passes over indexed members whose keys can't be this one, by their length alone.
+    #[inline(always)]
+    fn skip_shorter_and_longer(&mut self, key: &str) {
+        while self.slot < DENSE_ENTRIES
+            && let Some(entry) = self.entries.get(self.slot)
+            && entry.value.start() < self.close
+            && entry.key.len() != key.len() + 2
+            && !entry.key_escaped()
+        {
+            (self.slot, self.pos) = (entry.next(), entry.value.end());
+        }
+    }
+
     /// Reads the next child from the bytes, unless the index turns out to have it.
     fn read_entry(&self) -> Option<(Entry, usize)> {
         let bytes = self.bytes;

@@ -158,8 +158,7 @@ impl<'a> Node<'a> {
         if self.kind() != Kind::Object {
             return None;
         }
-        let members = self.children().filter(|child| child.key.is(key));
-        members.last().map(|child| child.value)
+        self.children().last_with(key)
     }
 
     /// The text of an object's member, if that is a string.

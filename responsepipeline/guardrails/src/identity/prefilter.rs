@@ -1,6 +1,8 @@
 //! Where a value may begin, told from bytes alone.
 
-use crate::text::{Block, Marker, Marks, begins_other_digit, in_range};
+use fearless_simd::Simd;
+
+use crate::text::{Block, Marker, Marks, begins_other_digit, bits, in_range};
 
 /// The offsets at which a value may begin, in order. The first may lie just before `from`.
 #[inline]
@@ -45,8 +47,8 @@ struct Starts;
 
 impl Marker for Starts {
     #[inline(always)]
-    fn pick(block: Block<'_>) -> u64 {
-        let others = match block.has(|it| it.is_not_ascii()) {
+    fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
+        let others = match bits(block.own().is_not_ascii()) != 0 {
             true => block.bits_by(|[_, first, second, third]| Self::other(first, second, third)),
             false => 0,
         };

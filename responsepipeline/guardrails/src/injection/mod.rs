@@ -10,15 +10,14 @@ mod output;
 
 use std::{ops::Range, sync::Arc};
 
+use fearless_simd::Simd;
 use ibex_responsepipeline::{
     Context, Detector, Findings, Memory, Rule, StageError, TextKind, Window,
 };
 
 use crate::{
     ConfigError,
-    text::{
-        Block, ByteTable, Cursor, Marker, Marks, Source, after, byte_table, in_range, is_invisible,
-    },
+    text::{Block, ByteTable, Cursor, Marker, Marks, Source, bits, byte_table, is_invisible},
 };
 use code::Markdown;
 use hosts::Hosts;
@@ -247,25 +246,17 @@ struct Openers;
 
 impl Marker for Openers {
     #[inline(always)]
-    fn pick(block: Block<'_>) -> u64 {
-        let mut found = 0;
-        if block.has(|it| it.is(b'!') | it.is(b'<') | it.is(b'[') | it.is(b']'))
-            || block.before() == b']'
-        {
-            let after_bracket = after(block.bits(|it| it.is(b']')), block.before() == b']');
-            found = block.bits(|it| it.is(b'!') | it.is(b'<') | it.is(b'['))
-                | after_bracket & block.bits(|it| it.is(b'('));
+    fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
+        let (before, own) = (block.shifted(-1), block.own());
+        let markup = own.is(b'!') | own.is(b'<') | own.is(b'[') | own.is(b'(') & before.is(b']');
+        if bits(own.at_least(0xE2)) == 0 {
+            return bits(markup);
         }
-        if block.has(|it| it.at_least(0xE2)) {
-            found |= block.bits_by(|[_, first, second, third]| {
-                let formatting = (second == 0x80)
-                    & (in_range(third, 0x8B, 0x8F) | in_range(third, 0xAA, 0xAE))
-                    | (second == 0x81) & (third >= 0xA0);
-                let selectors =
-                    (second == 0xB8) & (third <= 0x8F) | (second == 0xBB) & (third == 0xBF);
-                (first == 0xE2) & formatting | (first == 0xEF) & selectors | (first == 0xF3)
-            });
-        }
-        found
+        let (second, third) = (block.shifted(1), block.shifted(2));
+        let formatting = second.is(0x80) & (third.within(0x8B, 0x8F) | third.within(0xAA, 0xAE))
+            | second.is(0x81) & third.at_least(0xA0);
+        let selectors =
+            second.is(0xB8) & third.within(0x80, 0x8F) | second.is(0xBB) & third.is(0xBF);
+        bits(markup | own.is(0xE2) & formatting | own.is(0xEF) & selectors | own.is(0xF3))
     }
 }

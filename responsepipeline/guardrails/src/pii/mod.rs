@@ -28,7 +28,7 @@ use serde::{
 pub use entity::Entity;
 pub use pattern::Pattern;
 
-use crate::spelling::{Rules, detect_in_any_spelling};
+use crate::spelling::{self, Rules, detect_in_any_spelling};
 use crate::text::{Behind, Columns, Cursor, LOOKBEHIND, Source, Table, is_in_stand_in};
 use allow::Allowed;
 use entity::Entities;
@@ -102,6 +102,14 @@ impl Pii {
     /// Whether it is the name of an entity's rule.
     pub(crate) fn has_rule(name: &str) -> bool {
         Entity::deserialize(StrDeserializer::<value::Error>::new(name)).is_ok()
+    }
+
+    /// Where the text's last word begins, if it is plain and is held. No match reaches out of such a
+    /// word, so its anchors can wait.
+    #[inline(always)]
+    fn held_word(&self, window: &Window<'_>) -> Option<usize> {
+        let is_held = !window.is_final() && self.entities.contains(Entity::Email);
+        is_held.then(|| email::plain_last_word(window.text()))?
     }
 
     /// Where a value might begin whose `@` or first digit is yet to come.
@@ -181,14 +189,22 @@ impl Rules for Pii {
 
     #[inline]
     fn glance(&self, window: &Window<'_>) -> Option<usize> {
-        if !self.patterns.is_empty() || !prefilter::has_no_anchor(window) {
+        if !self.patterns.is_empty() || window.unsettled().len() > prefilter::LONGEST_GLANCE {
             return None;
         }
-        if window.is_final() {
-            return Some(window.text().len());
+        let (word, end) = (self.held_word(window), window.text().len());
+        if !prefilter::has_no_anchor(window, word.unwrap_or(end)) {
+            return None;
         }
-        let word = prefilter::last_word(window).filter(|_| self.entities.contains(Entity::Email));
-        word.map(|word| word.max(window.start()))
+        let settled = match word {
+            Some(word) => word,
+            None if window.is_final() => end,
+            None if spelling::has_no_escape_near::<LOOKBEHIND>(window) => {
+                self.open_tail(&Source::new(window))
+            }
+            None => return None,
+        };
+        Some(settled.max(window.start()))
     }
 
     fn screen(&self, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
@@ -205,13 +221,10 @@ impl Rules for Pii {
         out: &mut Findings,
     ) -> Result<usize, StageError> {
         let (text, start) = (window.text(), window.start());
-        // No match reaches out of a plain last word, which is held anyway, so its digits can wait.
-        let (settled, horizon) = match window.is_final() {
-            true => (text.len(), text.len()),
-            false => match email::plain_last_word(text) {
-                Some(word) if self.entities.contains(Entity::Email) => (word, word),
-                _ => (self.open_tail(&Source::new(window)), text.len()),
-            },
+        let (settled, horizon) = match self.held_word(window) {
+            Some(word) => (word, word),
+            None if window.is_final() => (text.len(), text.len()),
+            None => (self.open_tail(&Source::new(window)), text.len()),
         };
         let mut progress = Progress {
             emails_from: start,

@@ -1,58 +1,55 @@
 //! Where personal data may be, told from bytes alone.
 
+use fearless_simd::Simd;
 use ibex_responsepipeline::Window;
 
-use super::email;
 use crate::{
     spelling,
     text::{
-        Block, ByteTable, Marker, Marks, after, begins_ideograph, begins_other_digit, byte_table,
-        fold, in_range, is_invisible, runs_of,
+        Block, ByteTable, Marker, Marks, after, begins_ideograph, begins_other_digit, bits,
+        bits_and_ahead, byte_table, fold, in_range, is_invisible, runs_of,
     },
 };
 
 /// In bytes. It is quicker to read a longer text in blocks.
-const LONGEST_GLANCE: usize = 32;
+pub(super) const LONGEST_GLANCE: usize = 32;
 
-/// It may be an anchor, or begin an escape that stands for one.
+/// It may be an anchor that is no ASCII digit, or begin an escape that stands for one.
 const MAY_ANCHOR: u8 = 1;
-/// It is in no local part, and no number begins with it.
-const PARTS: u8 = 2;
-const LOCAL: u8 = 4;
+const DIGIT: u8 = 2;
 
 static ROLES: ByteTable = byte_table!(|byte| match byte {
-    b'0'..=b'9' | b'@' => MAY_ANCHOR,
-    _ if may_begin_other_anchor(byte) || spelling::is_opener(byte) => MAY_ANCHOR,
-    _ if email::is_local_ascii(byte) => LOCAL,
-    b':' | b'(' | 0x80.. => 0,
-    _ => PARTS,
+    b'0'..=b'9' => DIGIT,
+    _ if byte == b'@' || may_begin_other_anchor(byte) || spelling::is_opener(byte) => MAY_ANCHOR,
+    _ => 0,
 });
 
-/// Whether the unsettled text is short, and has no anchor in any spelling.
+/// Whether a short unsettled text has no anchor in any spelling that begins before `horizon`.
 #[inline(always)]
-pub(super) fn has_no_anchor(window: &Window<'_>) -> bool {
-    let unsettled = window.text().as_bytes().get(window.start()..);
-    unsettled.is_some_and(|bytes| {
-        bytes.len() <= LONGEST_GLANCE
-            && bytes.iter().fold(0, |all, byte| all | ROLES.of(*byte)) & MAY_ANCHOR == 0
-    })
+pub(super) fn has_no_anchor(window: &Window<'_>, horizon: usize) -> bool {
+    let roles = window
+        .unsettled()
+        .bytes()
+        .fold(0, |all, byte| all | ROLES.of(byte));
+    roles == 0 || has_only_small_numbers(window, horizon)
 }
 
-/// As [`email::plain_last_word`], for a window that [`has_no_anchor`], however short its text is.
-#[inline(always)]
-pub(super) fn last_word(window: &Window<'_>) -> Option<usize> {
-    let bytes = window.text().as_bytes();
-    let near = bytes.get(bytes.len().saturating_sub(LONGEST_GLANCE)..)?;
-    let Some(len) = near.iter().rev().position(|byte| ROLES.of(*byte) != LOCAL) else {
-        return (bytes.len() < LONGEST_GLANCE).then_some(0);
+#[inline(never)]
+fn has_only_small_numbers(window: &Window<'_>, horizon: usize) -> bool {
+    let (text, mut is_in_number) = (window.text(), false);
+    let is_clear = |(at, byte): (usize, u8)| {
+        let role = ROLES.of(byte);
+        let is_first = role == DIGIT && !is_in_number;
+        is_in_number = role == DIGIT;
+        match role {
+            MAY_ANCHOR => byte == b'%' && spelling::is_no_escape(window, at),
+            _ => !is_first || at >= horizon || is_plainly_nothing(text, at, window.is_final()),
+        }
     };
-    let start = bytes.len() - len;
-    let is_plain = match *bytes.get(..start)? {
-        [.., before] if before.is_ascii() => ROLES.of(before) == PARTS,
-        [.., first, _, _] => begins_ideograph(first),
-        _ => false,
-    };
-    is_plain.then_some(start)
+    (window.start()..)
+        .zip(window.unsettled().bytes())
+        .all(is_clear)
+        && spelling::has_no_escape_near::<{ 2 * spelling::LONGEST_ESCAPE }>(window)
 }
 
 /// The places from `from` on at which an entity may have its `@` or its first digit, in order.
@@ -72,32 +69,32 @@ struct Anchors;
 
 impl Marker for Anchors {
     #[inline(always)]
-    fn pick(block: Block<'_>) -> u64 {
-        if !block.has(|it| it.is_digit() | it.is(b'@') | it.at_least(0xD9)) {
-            return 0;
-        }
-        // A rough form of `is_plainly_nothing`. Digits and all that joins them lie below the colon.
-        let (digits, before) = (block.bits(|it| it.is_digit()), block.before());
-        let firsts = digits & !after(digits, before.is_ascii_digit());
+    fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
+        let (own, ahead) = (block.own(), block.ahead());
+        let digits = bits(own.is_digit());
+        let firsts = digits & !after(digits, block.before().is_ascii_digit());
         let mut found = 0;
         if firsts != 0 {
-            let in_number = block.bits_and_ahead(|it| it.within(b' ', b'9') | it.is_not_ascii());
-            let odd = block.bits_and_ahead(|it| it.is(b':') | it.is_not_ascii());
-            let near_odd = !runs_of::<4>(!odd >> 1);
-            let after_letter = after(block.bits(|it| it.at_least(b'A')), before >= b'A');
-            found = firsts
-                & (runs_of::<SHORTEST>(in_number)
-                    | near_odd
-                    | after_letter & (in_number >> 1) as u64);
+            // A rough form of `is_plainly_nothing`. Digits and all that joins them lie below the colon.
+            let other = bits_and_ahead(own.is_not_ascii(), ahead.is_not_ascii());
+            let digit_like = other | bits_and_ahead(own.is_digit(), ahead.is_digit());
+            let in_number =
+                other | bits_and_ahead(own.within(b' ', b'9'), ahead.within(b' ', b'9'));
+            let in_number = in_number & !bits_and_ahead(own.is(b','), ahead.is(b','));
+            let near_odd =
+                !runs_of::<4>(!(other | bits_and_ahead(own.is(b':'), ahead.is(b':'))) >> 1);
+            let after_letters =
+                bits(block.shifted(-1).at_least(b'A') & block.shifted(-2).at_least(b'A'));
+            let may_be_iban = after_letters & runs_of::<2>(digit_like);
+            found = firsts & (runs_of::<SHORTEST>(in_number) | near_odd | may_be_iban);
         }
-        if block.has(|it| it.is(b'@') | it.within(0xD9, 0xE0) | it.at_least(0xEF)) {
+        if bits(own.within(0xD9, 0xE0) | own.at_least(0xEF)) != 0 {
             found |= block.bits_by(|[_, first, second, third]| {
                 begins_other_digit(first, second, third)
-                    | (first == b'@')
                     | (first == 0xEF) & (second == 0xBC) & (third == 0xA0)
             });
         }
-        found
+        found | bits(own.is(b'@'))
     }
 }
 

@@ -1,7 +1,9 @@
 //! The places at which a secret may begin that has no name: a token, a private key, a URL's password.
 
+use fearless_simd::Simd;
+
 use super::{openings, url};
-use crate::text::{Block, Marker, Marks, after, in_range, runs_of};
+use crate::text::{Block, Marker, Marks, after, bits, bits_and_ahead, in_range, runs_of};
 
 /// No format's tokens have fewer characters.
 const SHORTEST_TOKEN: usize = 16;
@@ -54,27 +56,25 @@ struct Beginnings;
 
 impl Marker for Beginnings {
     #[inline(always)]
-    fn pick(block: Block<'_>) -> u64 {
+    fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
+        let (own, ahead, before) = (block.own(), block.ahead(), block.shifted(-1));
         // White space, quotes and round brackets all lie below any character of a token.
-        let long = runs_of::<SHORTEST_TOKEN>(block.bits_and_ahead(|it| it.at_least(b'+')));
+        let long =
+            runs_of::<SHORTEST_TOKEN>(bits_and_ahead(own.at_least(b'+'), ahead.at_least(b'+')));
         // Only a password in a URL or after an option, and the `BEGIN` after a header's dashes, can be short.
-        let is_sign = |byte: u8| matches!(byte, b'-' | b'/' | b':' | 0x80..);
-        let signs = block.bits(|it| it.is(b'-') | it.is(b'/') | it.is(b':') | it.is_not_ascii());
-        let (before, mut found) = (block.before(), 0);
-        let promising = long | after(signs, is_sign(before));
+        let after_dash = before.is(b'-') & (own.is(b'p') | own.is(b'B'));
+        let after_sign = after_dash | before.is(b'/') | before.is_not_ascii();
+        let (promising, after_colon) = (long | bits(after_sign), bits(before.is(b':')));
+        let mut found = 0;
         if promising != 0 {
-            let in_word = block.bits(|it| it.is_letter() | it.is_digit());
-            found = promising & in_word & !after(in_word, before.is_ascii_alphanumeric());
+            let in_word = bits(own.is_letter() | own.is_digit());
+            found = promising & in_word & !after(in_word, block.before().is_ascii_alphanumeric());
         }
-        if signs != 0 || before == b':' {
-            let after_colon = after(block.bits(|it| it.is(b':')), before == b':');
-            if after_colon != 0 {
-                found |=
-                    after_colon & block.bits(|it| it.within(b'!', b'.') | it.within(b'0', b'~'));
-            }
-            if block.has(|it| it.is(0xEF)) {
-                found |= block.bits_by(|[_, character @ ..]| is_full_width_letter(character));
-            }
+        if after_colon != 0 {
+            found |= after_colon & bits(own.within(b'!', b'~') & !own.is(b'/') & !own.is(b'"'));
+        }
+        if bits(own.is(0xEF)) != 0 {
+            found |= block.bits_by(|[_, character @ ..]| is_full_width_letter(character));
         }
         found
     }

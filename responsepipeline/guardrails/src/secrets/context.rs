@@ -152,7 +152,10 @@ impl<'a> Back<'a> {
 
     /// Skips spaces and the stars of Markdown, and tells whether there were any.
     fn gap(&mut self) -> bool {
-        let is_space = |c| matches!(fold(c), ' ' | '\t') || is_invisible(c);
+        let is_space = |c: char| match c.is_ascii() {
+            true => matches!(c, ' ' | '\t'),
+            false => fold(c) == ' ' || is_invisible(c),
+        };
         let len = self.0.len();
         self.skip(is_space);
         if !self.0.ends_with("****") {

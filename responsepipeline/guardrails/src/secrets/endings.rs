@@ -1,7 +1,11 @@
 //! Whether a text may end with one of many words, in either case.
 
+use fearless_simd::prelude::*;
+
+use crate::text::{Block, bits};
+
 /// So many of a word's last bytes are compared.
-const PLACES: usize = 7;
+pub(super) const PLACES: usize = 7;
 
 /// Tells whether a text may end with one of up to 127 words.
 pub(super) struct Endings {
@@ -65,35 +69,48 @@ impl Endings {
     }
 }
 
-/// As [`Endings`], by the last four bytes alone: rougher, and cheap enough to ask of every word.
-pub(super) struct Tails([bool; 1 << Self::BITS]);
+/// As [`Endings`], by five bits of each of the last four bytes: rougher, and cheap enough to ask of
+/// every word.
+pub(super) struct Tails {
+    /// The words are dealt into eight groups. For each place, two tables have a bit for each group that
+    /// fits: one by a byte's lowest four bits, and one by the four above its lowest.
+    groups: [[[u8; 16]; 2]; 4],
+    /// What the groups let through is then looked up by its hash.
+    hashes: [bool; 1 << Self::BITS],
+}
 
 impl Tails {
-    const BITS: u32 = 14;
+    const BITS: u32 = 13;
 
     #[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
     pub(super) const fn new(mut lists: &[&[&str]]) -> Self {
-        let mut is_tail = [false; 1 << Self::BITS];
+        let (mut groups, mut hashes) = ([[[0; 16]; 2]; 4], [false; 1 << Self::BITS]);
         while let [list, later @ ..] = lists {
             let mut words = *list;
             while let [word, rest @ ..] = words {
-                // Anything may come before a short word.
+                // Anything may come before a short word, which would blunt a longer one's group.
                 let mut any = 64u8;
                 while any > 0 {
                     any -= 1;
-                    let tail = match *word.as_bytes() {
-                        [.., a, b, c, d] => [a, b, c, d],
-                        [b, c, d] => [any, b, c, d],
-                        [c, d] => [any >> 5, any, c, d],
-                        _ => [0; 4],
+                    let (tail, group) = match *word.as_bytes() {
+                        [.., a, b, c, d] => ([a, b, c, d], 3 + d % 5),
+                        [b, c, d] => ([any, b, c, d], 1 + d % 2),
+                        [c, d] => ([any >> 5 | any << 1, any, c, d], 0),
+                        _ => ([0; 4], 0),
                     };
-                    is_tail[Self::slot(u32::from_le_bytes(tail))] = true;
+                    let mut place = 0;
+                    while place < tail.len() {
+                        groups[place][0][tail[place] as usize % 16] |= 1 << group;
+                        groups[place][1][tail[place] as usize / 2 % 16] |= 1 << group;
+                        place += 1;
+                    }
+                    hashes[Self::slot(u32::from_le_bytes(tail))] = true;
                 }
                 words = rest;
             }
             lists = later;
         }
-        Self(is_tail)
+        Self { groups, hashes }
     }
 
     /// Of the furthest byte only one bit counts, so that a word of two letters fills few slots.
@@ -102,8 +119,31 @@ impl Tails {
         ((tail & 0x1F1F_1F01).wrapping_mul(0x9E37_79B1) >> (32 - Self::BITS)) as usize
     }
 
+    /// Those of these bytes of a block before which a word may end.
     #[inline(always)]
-    pub(super) fn may_have(&self, tail: u32) -> bool {
-        self.0.get(Self::slot(tail)).is_some_and(|it| *it)
+    pub(super) fn among<S: Simd>(&self, block: Block<'_, S>, ends: u64) -> u64 {
+        let [a, b, c, d] = &self.groups;
+        let fitting = fitting(block, -4, a)
+            & fitting(block, -3, b)
+            & fitting(block, -2, c)
+            & fitting(block, -1, d);
+        let (mut left, mut found) = (ends & !bits(fitting.simd_eq(0)), 0);
+        while left != 0 {
+            let bit = left.trailing_zeros();
+            let is_known = self.hashes.get(Self::slot(block.four_before(bit)));
+            found |= u64::from(is_known == Some(&true)) << bit;
+            left &= left - 1;
+        }
+        found
     }
+}
+
+#[inline(always)]
+fn fitting<S: Simd>(
+    block: Block<'_, S>,
+    distance: isize,
+    [low, high]: &[[u8; 16]; 2],
+) -> fearless_simd::u8x64<S> {
+    let bytes = block.shifted(distance);
+    bytes.look_up(low, 0) & bytes.look_up(high, 1)
 }

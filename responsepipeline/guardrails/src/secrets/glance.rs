@@ -18,6 +18,9 @@ const LONGEST: usize = 32;
 /// So far back an escape may begin that changes the bytes which are read.
 const NEAR: usize = (unnamed::REACH + spelling::LONGEST_ESCAPE).next_multiple_of(16);
 
+/// The same, where the name before a value is looked for.
+const FAR: usize = (leads::FURTHEST + spelling::LONGEST_ESCAPE).next_multiple_of(16);
+
 const WORD: u8 = 1;
 const AFTER_COLON: u8 = 2;
 const VALUE: u8 = 4;
@@ -28,7 +31,7 @@ const ANYWHERE: u8 = ESCAPE | FULL_WIDTH;
 /// What may begin with each byte. A byte that has a flag here and follows one that has it in
 /// [`FOLLOWS`] is looked at. That is wherever `beginnings` or `may_begin_value` would say yes.
 static BEGINS: ByteTable = byte_table!(|byte| match byte {
-    _ if spelling::is_opener(byte) => ESCAPE,
+    _ if spelling::is_opener(byte) => ESCAPE | AFTER_COLON | VALUE,
     _ if byte.is_ascii_alphanumeric() => WORD | AFTER_COLON | VALUE,
     b'!'..=b'~' => AFTER_COLON | VALUE,
     0xEF => FULL_WIDTH,
@@ -52,7 +55,7 @@ pub(super) fn settled(window: &Window<'_>) -> Option<usize> {
     }
     let is_start_plain = match start {
         0 => !is_under_a_name(window),
-        _ => spelling::has_no_opener_near::<NEAR>(window),
+        _ => spelling::has_no_escape_near::<NEAR>(window),
     };
     if !is_start_plain {
         return None;
@@ -67,7 +70,7 @@ pub(super) fn settled(window: &Window<'_>) -> Option<usize> {
     }
     while let Some(&byte) = bytes.get(at) {
         let flags = follows & BEGINS.of(byte);
-        if flags != 0 && !is_clear_at(bytes, at, flags) {
+        if flags != 0 && !is_clear_at(window, at, flags) {
             return is_held_at(window, at).then_some(at);
         }
         (at, follows) = (at + 1, FOLLOWS.of(byte));
@@ -98,11 +101,29 @@ fn is_held_at(window: &Window<'_>, at: usize) -> bool {
 }
 
 #[inline(always)]
-fn is_clear_at(bytes: &[u8], at: usize, flags: u8) -> bool {
+fn is_clear_at(window: &Window<'_>, at: usize, flags: u8) -> bool {
+    let bytes = window.text().as_bytes();
     if flags & ANYWHERE != 0 {
         let character = bytes.get(at..).and_then(<[u8]>::first_chunk);
-        return flags & ESCAPE == 0 && character.is_some_and(|it| !is_full_width_letter(*it));
+        // A backslash bears on the word after it, whether or not it is an escape.
+        let is_percent_sign = || bytes.get(at) == Some(&b'%') && spelling::is_no_escape(window, at);
+        let is_plain = match flags & ESCAPE {
+            0 => character.is_some_and(|it| !is_full_width_letter(*it)),
+            _ => is_percent_sign(),
+        };
+        if !is_plain {
+            return false;
+        }
     }
     let may_be_token = flags & (WORD | AFTER_COLON) != 0 && is_worth_a_look(bytes, at, || true);
-    !(may_be_token || flags & VALUE != 0 && leads::may_begin_value(bytes, at))
+    !(may_be_token || flags & VALUE != 0 && leads::may_begin_value(bytes, at) && has_value(window))
+}
+
+/// Whether a name may lead to a value in the unsettled text.
+#[inline(never)]
+fn has_value(window: &Window<'_>) -> bool {
+    !spelling::has_no_escape_near::<FAR>(window)
+        || leads::value_starts(window.text(), window.start())
+            .next()
+            .is_some()
 }

@@ -3,23 +3,25 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
+
 use super::{
     context,
-    endings::{Endings, Tails},
+    endings::{self, Endings, Tails},
     names,
     sieve::Sieve,
     unnamed,
 };
-use crate::text::{Block, Marker, Marks, after, in_range};
+use crate::text::{Block, Marker, Marks, after, bits, in_range};
 
 /// A value begins at most so many bytes after the word that leads to it.
 const REACH: usize = 112;
 
-/// In bytes. A stream rarely has more new text at once.
-const FRAGMENT: usize = 32;
-
 /// In bytes. A particle, a full-width colon or a change of colour may come after a lead.
 const LONGEST_SUFFIX: usize = 9;
+
+/// How many bytes before a value are read for its lead.
+pub(super) const FURTHEST: usize = REACH + LONGEST_SUFFIX + endings::PLACES;
 
 /// Words that lead to a value though they are no secret's name, or only part of one.
 #[rustfmt::skip]
@@ -62,11 +64,9 @@ static LINK: Endings = Endings::new(&[
 /// them depends on no text after the value's first bytes.
 pub(super) fn value_starts(text: &str, from: usize) -> impl Iterator<Item = usize> {
     let (bytes, mut next) = (text.as_bytes(), from);
-    // The look-behind is longer than a stream's new text, so it is read only for a likely value.
-    let is_needless =
-        bytes.len() <= from + FRAGMENT && !(from..bytes.len()).any(|at| may_begin_value(bytes, at));
-    let searched = if is_needless { "" } else { text };
-    let mut ends = Marks::<WordEnds>::new(searched, from.saturating_sub(REACH));
+    let mut ends = Marks::<LeadEnds>::new(text, from.saturating_sub(REACH + LONGEST_SUFFIX))
+        .filter(|end| ANY_LEAD.fits(bytes.get(..*end).unwrap_or_default()))
+        .filter_map(|end| after_suffix(bytes, end));
     let mut stretch = 0..0;
     std::iter::from_fn(move || {
         loop {
@@ -74,7 +74,7 @@ pub(super) fn value_starts(text: &str, from: usize) -> impl Iterator<Item = usiz
                 next = at + 1;
                 return Some(at);
             }
-            stretch = stretch_after(bytes, ends.find(|end| is_after_lead(bytes, *end))?);
+            stretch = stretch_after(bytes, ends.next()?);
             stretch.start = stretch.start.max(next);
         }
     })
@@ -86,48 +86,47 @@ pub(super) fn ends_with_lead(text: &[u8]) -> bool {
     ANY_LEAD.fits(text)
 }
 
-/// A quick no for a name that has no secret's word in it, however its letters are parted.
+/// A quick no for a name none of whose words ends as a secret's does, however its letters are parted.
 #[inline]
 pub(super) fn may_be_in(name: &str) -> bool {
-    let letters = name.bytes().filter(|byte| is_letter(*byte));
-    !name.is_ascii() || SIEVE.passes(letters).any(|is_end| is_end)
+    let (mut bytes, mut sifting) = (name.bytes().peekable(), SIEVE.begin());
+    while let Some(byte) = bytes.next() {
+        let is_end = is_letter(byte) && sifting.may_end_with(byte);
+        if !byte.is_ascii() || is_end && !bytes.peek().is_some_and(u8::is_ascii_lowercase) {
+            return true;
+        }
+    }
+    false
 }
 
-/// Where [`ends_word`] holds, after bytes that may be a lead's last.
-struct WordEnds;
+/// The byte after what may be a lead, where [`ends_word`] holds or a character that is not ASCII begins.
+struct LeadEnds;
 
-impl Marker for WordEnds {
+impl Marker for LeadEnds {
     #[inline(always)]
-    fn pick(block: Block<'_>) -> u64 {
-        let (before, letters) = (block.before(), block.bits(|it| it.is_letter()));
-        let (small, other) = (
-            block.bits(|it| it.at_least(b'a')) & letters,
-            block.bits(|it| it.is_not_ascii()),
-        );
-        let mut ends = after(letters, is_letter(before)) & !letters & !other
-            | after(small, before.is_ascii_lowercase()) & letters & !small;
-        let mut found = after(other, !before.is_ascii()) & !other;
-        while ends != 0 {
-            let bit = ends.trailing_zeros();
-            found |= u64::from(TAILS.may_have(block.four_before(bit))) << bit;
-            ends &= ends - 1;
-        }
-        found
+    fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
+        let (own, before) = (block.own(), block.before());
+        let (letters, other) = (bits(own.is_letter()), bits(own.is_not_ascii()));
+        let small = letters & bits(own.at_least(b'a'));
+        let ends = after(letters, is_letter(before)) & !letters & !other
+            | after(small, before.is_ascii_lowercase()) & letters & !small
+            | after(other, !before.is_ascii()) & !other
+            | bits(own.at_least(0xC0));
+        TAILS.among(block, ends)
     }
 }
 
-#[inline(always)]
-fn is_after_lead(bytes: &[u8], end: usize) -> bool {
-    let mut word = bytes.get(..end).unwrap_or_default();
-    for _ in 0..=LONGEST_SUFFIX / 3 {
-        word = match word {
-            _ if ANY_LEAD.fits(word) => return true,
-            [.., ..0x80] => break,
-            [earlier @ .., 0xE0..=0xEF, _, _] | [earlier @ .., 0xC2, 0xA0] => earlier,
+/// Where the word ends, if it does here or only a suffix follows.
+#[inline]
+fn after_suffix(bytes: &[u8], mut at: usize) -> Option<usize> {
+    for _ in 0..LONGEST_SUFFIX / 3 {
+        at += match bytes.get(at..)? {
+            [0xE0..=0xEF, ..] => 3,
+            [0xC2, 0xA0, ..] => 2,
             _ => break,
         };
     }
-    false
+    bytes.get(at)?.is_ascii().then_some(at)
 }
 
 /// From a lead's end to that of the first word which is neither part of its name nor a link.
@@ -139,15 +138,21 @@ fn stretch_after(bytes: &[u8], end: usize) -> Range<usize> {
     if FAR_LEAD.fits(lead) || is_call && LOGIN.fits(lead) {
         return end..limit;
     }
-    let mut is_in_name = true;
-    let last = (end + 1..limit).find(|at| {
-        let (Some(word @ [.., before]), Some(byte)) = (bytes.get(..*at), bytes.get(*at)) else {
-            return true;
-        };
-        is_in_name &= before.is_ascii_alphanumeric() || matches!(before, b'_' | b'-');
-        !is_in_name && is_letter(*before) && ends_word(*before, *byte) && !LINK.fits(word)
-    });
-    end..last.unwrap_or(limit)
+    let (mut is_in_name, mut at) = (true, end);
+    for pair in bytes.get(end..limit).unwrap_or_default().windows(2) {
+        let &[before, byte] = pair else { break };
+        at += 1;
+        is_in_name =
+            is_in_name && (before.is_ascii_alphanumeric() || matches!(before, b'_' | b'-'));
+        if !is_in_name
+            && is_letter(before)
+            && ends_word(before, byte)
+            && !LINK.fits(bytes.get(..at).unwrap_or_default())
+        {
+            return end..at;
+        }
+    }
+    end..limit
 }
 
 #[inline(always)]

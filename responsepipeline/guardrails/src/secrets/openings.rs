@@ -1,6 +1,7 @@
 //! Which formats can begin with given bytes.
 
 use super::formats::{FORMATS, Format};
+use crate::text::{fold, is_invisible};
 
 /// Stands for a byte that is not known: one that is yet to come, or a disguised character.
 const UNKNOWN: usize = 0;
@@ -64,7 +65,26 @@ pub(super) fn may_begin(text: &[u8]) -> bool {
     });
     let [a, b, c, ..] = head;
     // After a disguised character, the later bytes are out of step with the places.
-    fitting([a, b, c]) != 0 && (!head.is_ascii() || fitting(head) != 0)
+    fitting([a, b, c]) != 0
+        && if head.is_ascii() {
+            fitting(head) != 0
+        } else {
+            may_be_disguised(text)
+        }
+}
+
+/// Whether the first character that is not ASCII may stand for one that is, or for nothing.
+#[inline(never)]
+fn may_be_disguised(text: &[u8]) -> bool {
+    let other = text.get(text.iter().take_while(|byte| byte.is_ascii()).count()..);
+    let head = other
+        .map(|it| it.get(..4).unwrap_or(it))
+        .unwrap_or_default();
+    let first = head
+        .utf8_chunks()
+        .next()
+        .and_then(|it| it.valid().chars().next());
+    first.is_none_or(|c| fold(c).is_ascii_graphic() || is_invisible(c))
 }
 
 /// The formats that may begin with these characters, in order.

@@ -16,8 +16,13 @@ pub(super) fn suspects(text: &str) -> impl Iterator<Item = usize> {
 /// If this text ends with a quoted name that says something of its value: the offset of its last byte.
 #[inline]
 fn telling_key(text: &str) -> Option<usize> {
-    let is_punctuation = |byte: &u8| b" \t\r\n,{}[]".contains(byte);
-    let close = text.bytes().rposition(|byte| !is_punctuation(&byte))?;
+    let is_punctuation = |byte| {
+        matches!(
+            byte,
+            b' ' | b'\t' | b'\r' | b'\n' | b',' | b'{' | b'}' | b'[' | b']'
+        )
+    };
+    let close = text.bytes().rposition(|byte| !is_punctuation(byte))?;
     let (earlier, [b'"', ..]) = text.as_bytes().split_at(close) else {
         return None;
     };

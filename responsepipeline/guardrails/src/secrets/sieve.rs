@@ -55,23 +55,30 @@ impl Sieve {
     }
 
     #[inline(always)]
-    fn step(&self, state: u64, pair: u8) -> u64 {
-        state << 8 | self.misfits.get(usize::from(pair)).copied().unwrap_or(0)
-    }
-
-    /// Whether a word may end with each of these bytes.
-    #[inline(always)]
-    pub(super) fn passes(&self, bytes: impl Iterator<Item = u8>) -> impl Iterator<Item = bool> {
-        bytes.scan((self.start, b' '), |(state, before), byte| {
-            (*state, *before) = (self.step(*state, pair(*before, byte)), byte);
-            Some(is_end(*state))
-        })
+    pub(super) fn begin(&self) -> Sifting<'_> {
+        Sifting {
+            sieve: self,
+            state: self.start,
+            before: b' ',
+        }
     }
 }
 
-#[inline(always)]
-fn is_end(state: u64) -> bool {
-    (state >> (8 * (PLACES - 1))) as u8 != u8::MAX
+/// One text on its way through a sieve.
+pub(super) struct Sifting<'a> {
+    sieve: &'a Sieve,
+    state: u64,
+    before: u8,
+}
+
+impl Sifting<'_> {
+    /// Takes the next byte.
+    #[inline(always)]
+    pub(super) fn may_end_with(&mut self, byte: u8) -> bool {
+        let misfits = self.sieve.misfits.get(usize::from(pair(self.before, byte)));
+        (self.state, self.before) = (self.state << 8 | misfits.copied().unwrap_or(0), byte);
+        (self.state >> (8 * (PLACES - 1))) as u8 != u8::MAX
+    }
 }
 
 #[cfg(test)]
@@ -87,10 +94,13 @@ mod tests {
             .flat_map(|word| (0..8).map(move |it| (word, it)))
         {
             let text = format!("{}{}..", ".".repeat(before), word.to_uppercase());
-            let ends = (1..).zip(sieve.passes(text.bytes())).filter(|it| it.1);
+            let mut sifting = sieve.begin();
+            let ends = (1..)
+                .zip(text.bytes())
+                .filter(|(_, byte)| sifting.may_end_with(*byte));
             assert_eq!(
-                Vec::from_iter(ends),
-                [(before + word.len(), true)],
+                Vec::from_iter(ends.map(|(end, _)| end)),
+                [before + word.len()],
                 "{text}"
             );
         }

@@ -3,6 +3,10 @@
 //! The verdict at one place depends only on a few bytes around it. So reading may begin anywhere,
 //! and agrees with a reading of the whole text from the end of the first escape on.
 
+use fearless_simd::Simd;
+
+use crate::text::{Block, Marker, Marks, bits};
+
 /// The longest escape, in bytes.
 pub(crate) const LONGEST: usize = 48;
 
@@ -38,10 +42,19 @@ pub(crate) const fn is_opener(byte: u8) -> bool {
 }
 
 /// The offsets from `from` on at which an escape may begin.
-#[inline]
+#[inline(always)]
 pub(super) fn openers(text: &str, from: usize) -> impl Iterator<Item = usize> {
-    let rest = text.as_bytes().get(from..).unwrap_or_default();
-    memchr::memchr3_iter(b'\\', b'%', ESC, rest).map(move |at| from + at)
+    Marks::<Openers>::new(text, from)
+}
+
+struct Openers;
+
+impl Marker for Openers {
+    #[inline(always)]
+    fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
+        let own = block.own();
+        bits(own.is(b'\\') | own.is(b'%') | own.is(ESC))
+    }
 }
 
 /// What begins at one of the [`openers`].

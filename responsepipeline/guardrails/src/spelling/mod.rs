@@ -202,15 +202,21 @@ fn advance_twice<R: Rules>(
     states.decoded.take_if(|state| *state == states.written);
 }
 
-/// Whether no escape can begin in the `N` bytes before the window's start.
+/// Whether no escape begins in the `N` bytes before the window's start.
 #[inline(always)]
-pub(crate) fn has_no_opener_near<const N: usize>(window: &Window<'_>) -> bool {
+pub(crate) fn has_no_escape_near<const N: usize>(window: &Window<'_>) -> bool {
     let before = window.text().as_bytes().get(..window.start());
-    let before = before.unwrap_or_default();
-    match before.last_chunk::<N>() {
-        Some(near) => !has_opener(near),
-        None => escape::openers(window.text(), 0).next().is_none(),
-    }
+    let near = before.and_then(<[u8]>::last_chunk::<N>);
+    near.is_some_and(|near| !has_opener(near)) || is_plain(window, N)
+}
+
+/// Whether this `%` or backslash stands for itself.
+#[inline(never)]
+pub(crate) fn is_no_escape(window: &Window<'_>, at: usize) -> bool {
+    matches!(
+        escape::at(window.text(), at, window.is_final()),
+        Verdict::Plain
+    )
 }
 
 /// Inlined into a scan, this is not always vectorised.
@@ -221,12 +227,10 @@ fn has_opener<const N: usize>(bytes: &[u8; N]) -> bool {
 }
 
 /// Whether there is no escape, nor the beginning of one, from so far before the window's start.
+#[inline(never)]
 fn is_plain(window: &Window<'_>, reach: usize) -> bool {
     let from = window.start().saturating_sub(reach);
-    escape::openers(window.text(), from).all(|at| {
-        let verdict = escape::at(window.text(), at, window.is_final());
-        matches!(verdict, Verdict::Plain)
-    })
+    escape::openers(window.text(), from).all(|at| is_no_escape(window, at))
 }
 
 #[inline(never)]

@@ -5,6 +5,10 @@ use super::in_range;
 /// The ASCII character that `c` is a variant of, or else `c`.
 #[inline]
 pub(crate) fn fold(c: char) -> char {
+    if c.is_ascii() { c } else { fold_other(c) }
+}
+
+fn fold_other(c: char) -> char {
     let code = u32::from(c);
     let digit = |value: u32| char::from_digit(value, 10).unwrap_or(c);
     match code {
@@ -24,18 +28,19 @@ pub(crate) fn fold(c: char) -> char {
 /// Whether the character takes no room on a page.
 #[inline]
 pub(crate) fn is_invisible(c: char) -> bool {
-    matches!(
-        u32::from(c),
-        0xAD | 0x34F
-            | 0x61C
-            | 0x180E
-            | 0x200B..=0x200F
-            | 0x202A..=0x202E
-            | 0x2060..=0x206F
-            | 0xFE00..=0xFE0F
-            | 0xFEFF
-            | 0xE0000..=0xE01EF
-    )
+    !c.is_ascii()
+        && matches!(
+            u32::from(c),
+            0xAD | 0x34F
+                | 0x61C
+                | 0x180E
+                | 0x200B..=0x200F
+                | 0x202A..=0x202E
+                | 0x2060..=0x206F
+                | 0xFE00..=0xFE0F
+                | 0xFEFF
+                | 0xE0000..=0xE01EF
+        )
 }
 
 /// Whether the character joins an ASCII letter or digit into one word: those, and the Latin, Greek

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use wide::u8x16;
+use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x16, u8x64};
 
 const BLOCK: usize = 64;
 
@@ -17,117 +17,122 @@ const PADDING: u8 = 0x80;
 pub(crate) trait Marker {
     /// A bit for each byte of the block that is worth a look, the lowest for the first. It must pick no
     /// byte in the middle of a character, and a byte that is not ASCII may stand for anything.
-    fn pick(block: Block<'_>) -> u64;
+    ///
+    /// It is compiled for each kind of processor, so it and all that it calls must be `#[inline(always)]`.
+    fn pick<S: Simd>(block: Block<'_, S>) -> u64;
 }
 
 /// 64 bytes of a text, and a few on either side.
 #[derive(Clone, Copy)]
-pub(crate) struct Block<'a>(&'a [u8; BEHIND + BLOCK + AHEAD]);
+pub(crate) struct Block<'a, S> {
+    simd: S,
+    bytes: &'a [u8; BEHIND + BLOCK + AHEAD],
+}
 
-/// Sixteen bytes, or the answers to a question about each.
+/// 64 bytes, to ask one question of all.
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes(u8x16);
+pub(crate) struct Lanes<S: Simd>(u8x64<S>);
 
-impl Lanes {
+impl<S: Simd> Lanes<S> {
     #[inline(always)]
-    pub(crate) fn is(self, byte: u8) -> Self {
-        Self(self.0.simd_eq(u8x16::splat(byte)))
+    pub(crate) fn is(self, byte: u8) -> mask8x64<S> {
+        self.0.simd_eq(byte)
     }
 
     #[inline(always)]
-    pub(crate) fn at_least(self, low: u8) -> Self {
-        Self(self.0.max(u8x16::splat(low)).simd_eq(self.0))
+    pub(crate) fn at_least(self, low: u8) -> mask8x64<S> {
+        self.0.simd_ge(low)
     }
 
     #[inline(always)]
-    pub(crate) fn within(self, low: u8, high: u8) -> Self {
-        let above = self.0 - u8x16::splat(low);
-        Self(above.min(u8x16::splat(high - low)).simd_eq(above))
+    pub(crate) fn within(self, low: u8, high: u8) -> mask8x64<S> {
+        (self.0 - low).simd_le(high - low)
     }
 
     #[inline(always)]
-    pub(crate) fn is_digit(self) -> Self {
+    pub(crate) fn is_digit(self) -> mask8x64<S> {
         self.within(b'0', b'9')
     }
 
     #[inline(always)]
-    pub(crate) fn is_letter(self) -> Self {
-        Self(self.0 | u8x16::splat(0x20)).within(b'a', b'z')
+    pub(crate) fn is_letter(self) -> mask8x64<S> {
+        Self(self.0 | 0x20).within(b'a', b'z')
     }
 
-    /// An answer is read from the top bit of its byte.
     #[inline(always)]
-    pub(crate) fn is_not_ascii(self) -> Self {
-        self
+    pub(crate) fn is_not_ascii(self) -> mask8x64<S> {
+        self.at_least(0x80)
+    }
+
+    /// For each byte, the entry that four of its bits choose, from the bit `lowest` up.
+    #[inline(always)]
+    pub(crate) fn look_up(self, table: &[u8; 16], lowest: u32) -> u8x64<S> {
+        let table = u8x64::block_splat(u8x16::load_array_ref(self.0.simd, table));
+        table.swizzle_dyn_within_blocks(self.0 >> lowest & 0x0F)
     }
 }
 
-impl std::ops::BitOr for Lanes {
-    type Output = Self;
+/// A bit for each answer.
+#[inline(always)]
+pub(crate) fn bits<S: Simd>(answers: mask8x64<S>) -> u64 {
+    answers.to_bitmask()
+}
 
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
+/// The bits of a block, with those of the bytes after it above them.
+#[inline(always)]
+pub(crate) fn bits_and_ahead<S: Simd>(own: mask8x64<S>, ahead: mask8x64<S>) -> u128 {
+    u128::from(bits(ahead) >> (BLOCK - AHEAD)) << BLOCK | u128::from(bits(own))
 }
 
 #[expect(
     clippy::indexing_slicing,
     reason = "every index is below a constant length"
 )]
-impl Block<'_> {
+impl<S: Simd> Block<'_, S> {
+    /// For each byte of the block, the one so far after it.
     #[inline(always)]
-    fn lanes(self, at: usize) -> Lanes {
-        let bytes = self.0[BEHIND + at..].first_chunk().copied();
-        Lanes(bytes.unwrap_or_default().into())
+    pub(crate) fn shifted(self, distance: isize) -> Lanes<S> {
+        let from = BEHIND.wrapping_add_signed(distance);
+        Lanes(u8x64::from_slice(
+            self.simd,
+            &self.bytes[from..from + BLOCK],
+        ))
+    }
+
+    #[inline(always)]
+    pub(crate) fn own(self) -> Lanes<S> {
+        self.shifted(0)
+    }
+
+    /// For [`bits_and_ahead`].
+    #[inline(always)]
+    pub(crate) fn ahead(self) -> Lanes<S> {
+        self.shifted(AHEAD as isize)
     }
 
     /// The byte before the block.
     #[inline(always)]
     pub(crate) fn before(self) -> u8 {
-        self.0[BEHIND - 1]
+        self.bytes[BEHIND - 1]
     }
 
     /// The four bytes before the one that this bit stands for, the nearest in the highest place.
     #[inline(always)]
     pub(crate) fn four_before(self, bit: u32) -> u32 {
-        let bytes = self.0[bit as usize % BLOCK..].first_chunk().copied();
+        let bytes = self.bytes[bit as usize % BLOCK..].first_chunk().copied();
         u32::from_le_bytes(bytes.unwrap_or_default())
     }
 
-    /// Whether any byte passes, which is quicker to tell than which.
-    #[inline(always)]
-    pub(crate) fn has(self, test: impl Fn(Lanes) -> Lanes) -> bool {
-        let of = |at| test(self.lanes(at));
-        (of(0) | of(16) | of(32) | of(48)).0.to_bitmask() != 0
-    }
-
-    /// A bit for each byte that passes.
-    #[inline(always)]
-    pub(crate) fn bits(self, test: impl Fn(Lanes) -> Lanes) -> u64 {
-        let of = |at| u64::from(test(self.lanes(at)).0.to_bitmask()) << at;
-        of(0) | of(16) | of(32) | of(48)
-    }
-
-    /// As [`bits`](Self::bits), with those of the sixteen bytes after the block above them.
-    #[inline(always)]
-    pub(crate) fn bits_and_ahead(self, test: impl Fn(Lanes) -> Lanes) -> u128 {
-        u128::from(test(self.lanes(BLOCK)).0.to_bitmask()) << BLOCK | u128::from(self.bits(test))
-    }
-
     /// A bit for each byte that passes, given the one before it and the two after. Write the test with
-    /// `&` and `|` and no branch, so that it is vectorised. It is slower than [`bits`](Self::bits).
+    /// `&` and `|` and no branch, so that it is vectorised. It is slower than asking [`Lanes`].
     #[inline(always)]
     pub(crate) fn bits_by(self, test: impl Fn([u8; 4]) -> bool) -> u64 {
         let mut flags = [0u8; BLOCK];
         for (i, flag) in flags.iter_mut().enumerate() {
-            let byte = |distance: usize| self.0[BEHIND - 1 + i + distance];
-            *flag = 0u8.wrapping_sub(test([byte(0), byte(1), byte(2), byte(3)]).into());
+            let byte = |distance: usize| self.bytes[BEHIND - 1 + i + distance];
+            *flag = test([byte(0), byte(1), byte(2), byte(3)]).into();
         }
-        let (sixteens, _) = flags.as_chunks();
-        sixteens.iter().rfold(0, |bits, sixteen| {
-            bits << 16 | u64::from(u8x16::from(*sixteen).to_bitmask())
-        })
+        bits(u8x64::load_array(self.simd, flags).simd_eq(1))
     }
 }
 
@@ -192,7 +197,12 @@ impl<M: Marker> Iterator for Marks<'_, M> {
 
 /// The offset and marks of the first block from `at` on that has any, or else of the last.
 #[inline(never)]
-fn first_marked_block<M: Marker>(bytes: &[u8], mut at: usize) -> (usize, u64) {
+fn first_marked_block<M: Marker>(bytes: &[u8], at: usize) -> (usize, u64) {
+    dispatch!(Level::new(), simd => read_blocks::<M, _>(simd, bytes, at))
+}
+
+#[inline(always)]
+fn read_blocks<M: Marker, S: Simd>(simd: S, bytes: &[u8], mut at: usize) -> (usize, u64) {
     let mut padded;
     loop {
         let around = bytes.get(at.wrapping_sub(BEHIND)..);
@@ -211,7 +221,7 @@ fn first_marked_block<M: Marker>(bytes: &[u8], mut at: usize) -> (usize, u64) {
                 &padded
             }
         };
-        let (found, left) = (M::pick(Block(block)), bytes.len() - at);
+        let (found, left) = (M::pick(Block { simd, bytes: block }), bytes.len() - at);
         if left <= BLOCK {
             return (at, found & u64::MAX >> (BLOCK - left));
         }
@@ -230,9 +240,10 @@ mod tests {
     struct Triples;
 
     impl Marker for Triples {
-        fn pick(block: Block<'_>) -> u64 {
-            let after_b = after(block.bits(|it| it.is(b'b')), block.before() == b'b');
-            let triples = runs_of::<3>(block.bits_and_ahead(|it| it.is(b'a')));
+        fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
+            let after_b = after(bits(block.own().is(b'b')), block.before() == b'b');
+            let triples =
+                runs_of::<3>(bits_and_ahead(block.own().is(b'a'), block.ahead().is(b'a')));
             assert_eq!(triples, block.bits_by(|[_, run @ ..]| run == *b"aaa"));
             triples & !after_b
         }

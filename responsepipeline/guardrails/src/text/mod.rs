@@ -14,13 +14,13 @@ mod stand_in;
 mod table;
 
 pub(crate) use buffer::Buffer;
-pub(crate) use bytes::{ByteTable, byte_table, count_trailing, in_range};
+pub(crate) use bytes::{ByteTable, byte_table, in_range};
 pub(crate) use chars::{
     begins_ideograph, begins_other_digit, fold, is_invisible, is_unspaced, is_word,
 };
 pub(crate) use cursor::{Ahead, Behind, Cursor, END, LOOKBEHIND, Source, Verbatim};
 pub(crate) use luhn::passes_luhn;
-pub(crate) use marks::{Block, Marker, Marks, after, runs_of};
+pub(crate) use marks::{Block, Marker, Marks, after, bits, bits_and_ahead, runs_of};
 pub(crate) use stand_in::{
     begins_with_stand_in, covers_only_stand_in, follows_stand_in, is_in_stand_in,
 };

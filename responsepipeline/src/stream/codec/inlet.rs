@@ -47,6 +47,10 @@ impl Inlet {
                 // Doubling would let a large event take twice its size.
                 current.reserve_exact(read + current.len() / 8);
             }
+            if current.capacity() == 0 {
+                // Room for most events, as this one will be used again.
+                current.reserve(read.max(512));
+            }
             current.extend_from_slice(bytes);
             *input = rest;
             if frame != Some(Frame::Filler)

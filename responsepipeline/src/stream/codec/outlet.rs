@@ -113,6 +113,9 @@ impl Outlet {
             let chunk = self.take_chunk();
             self.full.extend(chunk);
         }
+        if self.bytes.capacity() == 0 {
+            self.bytes.reserve(2048);
+        }
         match event.bytes.len() > CHUNK {
             true => self.full.push_back(std::mem::take(&mut event.bytes).into()),
             false => self.bytes.extend_from_slice(&event.bytes),
@@ -158,7 +161,9 @@ impl Outlet {
         // A copy of just the right size, so that the buffer can be used again.
         let chunk = (!self.bytes.is_empty()).then(|| Bytes::copy_from_slice(&self.bytes));
         self.bytes.clear();
-        self.bytes.shrink_to(16 << 10);
+        if self.bytes.capacity() > 16 << 10 {
+            self.bytes.shrink_to(16 << 10);
+        }
         chunk
     }
 

@@ -97,6 +97,7 @@ impl Channels {
         Ok(channel)
     }
 
+    #[inline(never)]
     fn bring_to_end(
         &mut self,
         parsed: &Parsed<'_>,

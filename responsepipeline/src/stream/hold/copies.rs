@@ -3,13 +3,13 @@
 //! A copy is known by its fingerprint when it arrives. It gets the edits when it leaves, since only
 //! then has every earlier fragment got its own.
 
-use std::collections::{BTreeMap, VecDeque, btree_map::Entry};
+use std::collections::{BTreeMap, VecDeque};
 
 use super::queue::Ticket;
 use crate::{
     fingerprint::Print,
     invariant::{Broken, Given},
-    text::{ChannelKey, Flow, Parsed, PieceEdit, TextKinds, Track, Tracks},
+    text::{ChannelKey, Flow, Parsed, PieceEdit, Spelling, TextKinds, Track, Tracks},
 };
 
 /// A stream's memory is bounded, so it remembers only so many texts, and so many edits of each.
@@ -72,7 +72,10 @@ impl Copies {
                 .remove(&first.remove_entry().0)
                 .map_or(0, |track| track.weight());
         }
-        let prints = self.arrived.entry(key).or_default();
+        let prints = match self.arrived.last_entry().filter(|last| *last.key() == key) {
+            Some(last) => last.into_mut(),
+            None => self.arrived.entry(key).or_default(),
+        };
         *prints = Prints {
             all: prints.all.then(words),
             all_but_last: prints.all,
@@ -125,14 +128,23 @@ impl Copies {
         for (index, piece) in parsed.layout.pieces.iter().enumerate() {
             if piece.flow == Flow::Fragment && !piece.span.is_empty() && kinds.contains(piece.kind)
             {
-                let track = match self.tracks.entry(piece.channel) {
-                    Entry::Occupied(track) => track.into_mut(),
-                    Entry::Vacant(track) if self.arrived.contains_key(track.key()) => {
-                        track.insert(Track::default())
+                // Mostly there is one text, and it is the last.
+                let last = self
+                    .tracks
+                    .last_entry()
+                    .filter(|last| *last.key() == piece.channel);
+                let track = match last {
+                    Some(last) => last.into_mut(),
+                    None if self.arrived.contains_key(&piece.channel) => {
+                        self.tracks.entry(piece.channel).or_default()
                     }
                     // Nobody judged it.
-                    Entry::Vacant(_) => continue,
+                    None => continue,
                 };
+                if edits.is_empty() && piece.spelling == (Spelling::String { escaped: false }) {
+                    track.keep(piece.span.of(parsed.json));
+                    continue;
+                }
                 self.weight -= track.weight();
                 track.append(&parsed.read(piece), PieceEdit::of(edits, index));
                 if self.held.is_empty() {

@@ -24,7 +24,7 @@ use texts::{Arrived, Texts};
 
 use super::{
     budget::Load,
-    codec::{Event, Grammar},
+    codec::{Event, Grammar, Payload},
 };
 use crate::{
     Limits, StageError,
@@ -187,7 +187,22 @@ impl Holder {
         if is_traffic {
             self.channels.begin_event(event.bytes.len());
         }
-        let ticket = self.texts.queue.newest();
+        if let ([piece], [], true) = (
+            &*parsed.layout.pieces,
+            &*parsed.layout.marks,
+            event.payload == Payload::Unindexed,
+        ) && piece.is_fragment()
+        {
+            // Most events are one fragment and no more.
+            self.read_fragment(&parsed, 0, piece)?;
+            return Ok(self.channels.pause_idle(&mut self.texts)?);
+        }
+        self.read_all(event, is_traffic)
+    }
+
+    #[inline(never)]
+    fn read_all(&mut self, event: &Event, is_traffic: bool) -> Result<(), StageError> {
+        let (parsed, ticket) = (event.parsed(), self.texts.queue.newest());
         for (signal, mark) in parsed.layout.signals() {
             self.channels.evidence.note(signal, mark, &parsed, ticket);
         }
@@ -250,7 +265,7 @@ impl Holder {
         self.texts.whole(parsed, passage, about, counts)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_fragment(
         &mut self,
         parsed: &Parsed<'_>,

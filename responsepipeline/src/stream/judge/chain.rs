@@ -143,6 +143,7 @@ impl Chain {
     }
 
     /// Leaves the edits of all the guards in `self.edits`.
+    #[inline(never)]
     fn judge_whole(
         &mut self,
         words: &str,

@@ -94,6 +94,7 @@ fn links(passes: &[Pass], about: &About<'_>, only_round: Option<usize>) -> Vec<L
 }
 
 impl Text {
+    #[inline(never)]
     pub(super) fn new(passes: &[Pass], about: &About<'_>) -> Self {
         let links = links(passes, about, None);
         let last_of_second = links.iter().rposition(|link| link.round == 2);
@@ -239,6 +240,17 @@ impl Feed<'_, '_> {
                 };
                 continue;
             };
+            let (is_read, Some(reader)) = (self.skim(link, words, then)?, &link.reader) else {
+                links = later;
+                continue;
+            };
+            if is_read {
+                let (start, end) = (link.passed, reader.let_go());
+                link.passed = end;
+                words = link.reader.as_ref().ok_or(Broken)?.tail().get(start..end)?;
+                links = later;
+                continue;
+            }
             match self.read(link, (words, then), edited_in)? {
                 Cow::Borrowed(output) => (links, words) = (later, output),
                 Cow::Owned(output) => {
@@ -294,8 +306,21 @@ impl Feed<'_, '_> {
         Ok(&mut round.links)
     }
 
-    /// Gives what the link now lets go, with its edits made.
+    /// Gives the words to a link. Returns whether it has read them too, as it can most.
     #[inline(always)]
+    fn skim(&mut self, link: &mut Link, words: &str, then: Then) -> Result<bool, Halt> {
+        let (Some(reader), Some(pass)) = (&mut link.reader, self.passes.get_mut(link.pass)) else {
+            return Ok(false);
+        };
+        reader.push(words);
+        match (then == Then::More).then(|| pass.skim(reader, words, self.stages)) {
+            Some(Err(fault)) => self.stages.fault(pass.stage, fault).map(|()| false),
+            read => Ok(matches!(read, Some(Ok(true)))),
+        }
+    }
+
+    /// Gives what the link now lets go, with its edits made.
+    #[inline(never)]
     fn read<'a>(
         &mut self,
         link: &'a mut Link,
@@ -309,7 +334,6 @@ impl Feed<'_, '_> {
             .passes
             .get_mut(link.pass)
             .given("a link has its pass")?;
-        reader.push(words);
         let is_at_work = pass.run(
             self.stages,
             (self.counts, self.edits),

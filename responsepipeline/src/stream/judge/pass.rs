@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{Halt, Stages};
 use crate::{
     Context, Detector, Findings, Outcome, StageError, TextKind, TextKinds,
-    detect::{Actor, Policy, Reading, Scanner},
+    detect::{Actor, Policy, Reader, Reading, Scanner},
     fault::{Fault, contain},
     run::Slot,
     stream::budget::{self, HELD_TOO_MUCH},
@@ -23,6 +23,8 @@ pub(crate) struct Pass {
     pub(super) policy: Policy,
     pub(super) reading: Reading,
     pub(super) lookbehind: usize,
+    /// Its failure stops the stream, it holds text back, and nobody needs its time.
+    may_skim: bool,
     findings: Findings,
     /// How many edits it has made since the last event came.
     pub(super) new_edits: usize,
@@ -35,15 +37,17 @@ impl Pass {
         slot: &Slot,
         detector: &dyn Detector,
         is_second: bool,
-        cx: &Context,
+        (cx, is_observed): (&Context, bool),
     ) -> Self {
         let lookbehind = cx.vault().map_or(0, |_| vault::LOOKBEHIND);
         let policy = Policy::of(detector).into_owned();
+        let holds = !slot.options.shadow && !policy.only_reports();
         Self {
+            may_skim: slot.critical && holds && !is_observed && slot.options.timeout.is_none(),
             stage,
             is_second,
             is_critical: slot.critical,
-            holds: !slot.options.shadow && !policy.only_reports(),
+            holds,
             policy,
             reading: Reading::of(detector),
             lookbehind: detector.lookbehind().max(lookbehind),
@@ -67,8 +71,29 @@ impl Pass {
         self.is_critical && other.is_critical && thoughts(self) == thoughts(other)
     }
 
-    /// Lets the guard work. Returns `false` if it has dropped out, and then it has left no edits.
+    /// Lets the guard [skim](Reader::skim) some words, unless it must be timed. If this returns `false`,
+    /// the guard is yet to [run](Self::run).
     #[inline(always)]
+    pub(super) fn skim(
+        &mut self,
+        reader: &mut Reader,
+        words: &str,
+        stages: &Stages<'_>,
+    ) -> Result<bool, Fault> {
+        let slot = stages.parts.slots.get(self.stage).filter(|_| self.may_skim);
+        let Some(slot) = slot else { return Ok(false) };
+        contain(|| match slot.stage.detector() {
+            Some(detector) => reader.skim(
+                words,
+                &mut Scanner::of_response(detector, stages.cx, &mut self.findings),
+            ),
+            None => Ok(false),
+        })?
+        .map_err(Fault::from)
+    }
+
+    /// Lets the guard work. Returns `false` if it has dropped out, and then it has left no edits.
+    #[inline]
     pub(super) fn run(
         &mut self,
         stages: &mut Stages<'_>,

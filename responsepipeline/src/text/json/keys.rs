@@ -198,9 +198,12 @@ impl Keys {
     }
 
     /// The keys that the whole text lies under.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn around(&self) -> KeyPath<'_> {
-        self.path_to(self.fixed)
+        match self.fixed {
+            0 => KeyPath::default(),
+            fixed => self.path_to(fixed),
+        }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ibex_wire::{is_number, string};
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2_iter};
 
 use crate::{invariant::Broken, text::Tail};
 
@@ -134,6 +134,16 @@ impl Lexer {
         }
     }
 
+    /// Takes a few more words of prose, if they plainly lead to no JSON. Most fragments are such.
+    #[inline(always)]
+    pub(crate) fn skip_words(&mut self, words: &str) -> bool {
+        let is_plain = self.state == State::Prose(0)
+            && words.len() <= 32
+            && !words.bytes().any(|byte| byte == b'`' || byte == b'~');
+        self.pos += if is_plain { words.len() } else { 0 };
+        is_plain
+    }
+
     /// Passes over prose, and gives the first token that is none. `end` follows the end of the prose.
     #[inline(always)]
     pub(crate) fn next_after_prose(
@@ -167,15 +177,6 @@ impl Lexer {
         if self.pos == text.end() && !text.is_final {
             return Ok(None);
         }
-        // Most fragments are a few words of prose.
-        let (start, rest) = (self.pos, text.bytes_from(self.pos)?);
-        if self.state == State::Prose(0)
-            && rest.len() <= 16
-            && !rest.iter().any(|byte| matches!(byte, b'`' | b'~'))
-        {
-            self.pos += rest.len();
-            return Ok((!rest.is_empty()).then(|| Token::prose(start..self.pos)));
-        }
         self.read(text)
     }
 
@@ -196,30 +197,41 @@ impl Lexer {
 
     #[inline]
     fn read_prose(&mut self, text: &Tail<'_>) -> Result<Option<Token>, Broken> {
-        let start = self.pos;
-        while let rest @ [byte, ..] = text.bytes_from(self.pos)? {
-            let (state, read) = match (self.state, byte) {
-                (State::Prose(0), _) => match memchr2(b'`', b'~', rest) {
-                    Some(at) => (State::Prose(1), at + 1),
-                    None => (State::Prose(0), rest.len()),
-                },
-                (State::Prose(1), b'`' | b'~') => (State::Prose(2), 1),
-                (State::Prose(_), b'`' | b'~') | (State::Fence, b'`' | b'~' | b' ' | b'-') => {
-                    (State::Fence, 1)
+        let (start, bytes, mut at) = (self.pos, text.bytes_from(self.pos)?, 0);
+        let is_fence = |byte: &u8| matches!(byte, b'`' | b'~');
+        while let Some(rest @ [byte, ..]) = bytes.get(at..) {
+            let run = |is_in: fn(&u8) -> bool| rest.iter().take_while(|byte| is_in(byte)).count();
+            let (state, read) = match self.state {
+                State::Prose(0) => {
+                    // Most backticks stand alone.
+                    let may_go_on = |at: &usize| rest.get(at + 1).is_none_or(is_fence);
+                    match memchr2_iter(b'`', b'~', rest).find(may_go_on) {
+                        Some(at) => (State::Prose(1), at + 1),
+                        None => (State::Prose(0), rest.len()),
+                    }
                 }
-                (State::Fence, _) if byte.is_ascii_alphanumeric() => (State::Fence, 1),
-                (State::Fence, _) => (State::Lead, 0),
-                (State::Lead, b' ' | b'\n' | b'\r' | b'\t') => (State::Lead, 1),
-                (State::Lead, b'{' | b'[') => {
-                    (self.state, self.unproven) = (State::Between, Some(self.pos));
+                State::Prose(1) if is_fence(byte) => (State::Prose(2), 1),
+                State::Prose(_) if is_fence(byte) => (State::Fence, 1),
+                State::Fence => {
+                    match run(|it| {
+                        it.is_ascii_alphanumeric() || matches!(it, b'`' | b'~' | b' ' | b'-')
+                    }) {
+                        read if read == rest.len() => (State::Fence, read),
+                        read => (State::Lead, read),
+                    }
+                }
+                State::Lead if matches!(byte, b'{' | b'[') => {
+                    (self.state, self.unproven) = (State::Between, Some(start + at));
                     self.is_proven = false;
                     break;
                 }
+                State::Lead if matches!(byte, b' ' | b'\n' | b'\r' | b'\t') => (State::Lead, 1),
                 _ => (State::Prose(0), 0),
             };
-            (self.state, self.pos) = (state, self.pos + read);
+            (self.state, at) = (state, at + read);
         }
-        Ok((self.pos > start).then(|| Token::prose(start..self.pos)))
+        self.pos += at;
+        Ok((at > 0).then(|| Token::prose(start..self.pos)))
     }
 
     fn read_punctuation(&mut self, text: &Tail<'_>) -> Result<Option<Token>, Broken> {

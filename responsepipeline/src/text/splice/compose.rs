@@ -27,27 +27,33 @@ impl Composer {
 
     /// `edits` are the second round's next, which is now complete up to `settled` in the middle
     /// text. They are replaced by edits of the original. Gives the offset up to which those are complete.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn compose(
         &mut self,
         settled: usize,
         edits: &mut Vec<Edit>,
     ) -> Result<usize, Broken> {
-        let mut reach = settled;
-        if !(edits.is_empty() && self.first.is_empty() && self.second.is_empty()) {
-            self.second.extend(edits.drain(..));
-            while let Some(knot) = self.next_knot() {
-                if knot.end > settled {
-                    reach = reach.min(knot.start);
-                    break;
-                }
-                edits.push(self.untie(&knot)?);
+        let is_idle = edits.is_empty() && self.first.is_empty() && self.second.is_empty();
+        let reach = if is_idle {
+            settled
+        } else {
+            self.untie_all(settled, edits)?
+        };
+        let beyond = reach.checked_sub(self.middle);
+        Ok(self.original + beyond.given("a text never gets less settled")?)
+    }
+
+    /// Gives the offset of the middle text up to which no edit is left.
+    #[inline(never)]
+    fn untie_all(&mut self, settled: usize, edits: &mut Vec<Edit>) -> Result<usize, Broken> {
+        self.second.extend(edits.drain(..));
+        while let Some(knot) = self.next_knot() {
+            if knot.end > settled {
+                return Ok(settled.min(knot.start));
             }
+            edits.push(self.untie(&knot)?);
         }
-        Ok(self.original
-            + reach
-                .checked_sub(self.middle)
-                .given("a text never gets less settled")?)
+        Ok(settled)
     }
 
     /// The first of the edits that are left, with all that overlap it, directly or through others.

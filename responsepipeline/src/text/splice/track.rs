@@ -32,10 +32,12 @@ struct Change {
 }
 
 impl Offset {
-    fn after(self, text: &str) -> Self {
+    #[inline]
+    fn after(self, text: &[u8]) -> Self {
+        let begins_character = |byte: &&u8| !matches!(byte, 0x80..0xC0);
         Self {
             bytes: self.bytes + text.len(),
-            chars: self.chars + text.chars().count(),
+            chars: self.chars + text.iter().filter(begins_character).count(),
         }
     }
 
@@ -53,15 +55,20 @@ impl Track {
     pub(crate) fn append(&mut self, text: &str, edits: &[PieceEdit]) {
         let mut seen = 0;
         for PieceEdit { edit, .. } in edits {
-            self.keep(text.get(seen..edit.range.start).unwrap_or_default());
+            self.keep(
+                text.get(seen..edit.range.start)
+                    .unwrap_or_default()
+                    .as_bytes(),
+            );
             self.change(text.get(edit.range.clone()).unwrap_or_default(), &edit.with);
             seen = edit.range.end;
         }
-        self.keep(text.get(seen..).unwrap_or_default());
+        self.keep(text.get(seen..).unwrap_or_default().as_bytes());
     }
 
+    /// The text goes on with this UTF-8, which has no edit.
     #[inline]
-    fn keep(&mut self, text: &str) {
+    pub(crate) fn keep(&mut self, text: &[u8]) {
         let length = Offset::default().after(text);
         for offset in [&mut self.old, &mut self.new] {
             offset.bytes += length.bytes;
@@ -71,8 +78,8 @@ impl Track {
 
     fn change(&mut self, removed: &str, with: &str) {
         let (old, new) = (
-            self.old..self.old.after(removed),
-            self.new..self.new.after(with),
+            self.old..self.old.after(removed.as_bytes()),
+            self.new..self.new.after(with.as_bytes()),
         );
         (self.old, self.new) = (old.end, new.end);
         match self.changes.back_mut() {

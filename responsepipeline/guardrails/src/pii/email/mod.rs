@@ -4,7 +4,8 @@ mod lookalike;
 
 use super::{Entity, Verdict};
 use crate::text::{
-    Ahead, Behind, Buffer, Cursor, Source, begins_ideograph, count_trailing, in_range, is_word,
+    Ahead, Behind, Buffer, ByteTable, Cursor, Source, begins_ideograph, byte_table, in_range,
+    is_word,
 };
 use lookalike::Candidate;
 
@@ -71,15 +72,22 @@ pub(super) fn local_run<'a>(source: &Source<'a>, end: usize) -> Option<Behind<'a
 /// ASCII, and follows nothing with which a number can begin.
 #[inline(always)]
 pub(super) fn plain_last_word(text: &str) -> Option<usize> {
-    let start = text.len() - count_trailing(text.as_bytes(), is_local_ascii)?;
-    let [third, _, before] = *text.as_bytes().get(..start)?.last_chunk()?;
-    let is_plain = before.is_ascii() & (before != b':') & (before != b'(');
-    (is_plain | !before.is_ascii() & begins_ideograph(third)).then_some(start)
+    static IS_LOCAL: ByteTable = byte_table!(|byte| is_local_ascii(byte) as u8);
+    let mut back = text.bytes().rev().take(LONGEST_LOCAL / 2);
+    let Some(len) = back.position(|byte| IS_LOCAL.of(byte) == 0) else {
+        return (text.len() < LONGEST_LOCAL / 2).then_some(0);
+    };
+    let is_plain = match *text.as_bytes().get(..text.len() - len)? {
+        [.., before] if before.is_ascii() => !matches!(before, b':' | b'('),
+        [.., first, _, _] => begins_ideograph(first),
+        _ => false,
+    };
+    is_plain.then_some(text.len() - len)
 }
 
 /// The backslash is for Markdown's `first\_last`.
 #[inline(always)]
-pub(super) const fn is_local_ascii(byte: u8) -> bool {
+const fn is_local_ascii(byte: u8) -> bool {
     let is_mark = (byte == b'.') | (byte == b'_') | (byte == b'-') | (byte == b'+');
     let is_mark = is_mark | (byte == b'%') | (byte == b'\'') | (byte == b'\\');
     in_range(byte | 0x20, b'a', b'z') | in_range(byte, b'0', b'9') | is_mark
