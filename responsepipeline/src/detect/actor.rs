@@ -9,6 +9,11 @@ const FOUND: StageError = StageError::blocked("finding");
 /// What a removal leaves where the two sides must not meet.
 pub(super) const WEDGE: &str = "\u{FFFD}";
 
+/// Whether a replacement leaves nothing to read.
+pub(crate) fn is_blank(replacement: &str) -> bool {
+    (replacement.chars()).all(|c| c.is_whitespace() || WEDGE.contains(c))
+}
+
 /// Applies a guard's policy, and keeps its tally.
 pub(crate) struct Actor<'a> {
     pub(crate) policy: &'a Policy,
@@ -84,8 +89,7 @@ impl<'a> Actor<'a> {
             self.tally.count(rule);
         }
         // A rule that leaves nothing readable removes what nobody wants back.
-        let removes =
-            || (rule.replacement().chars()).all(|c| c.is_whitespace() || WEDGE.contains(c));
+        let removes = || is_blank(rule.replacement());
         match (action, self.outbound.as_ref().map(|outbound| outbound.kind)) {
             (Action::Report, _) => Ok(None),
             (_, Some(kind @ TextKind::EndUser))
@@ -110,7 +114,7 @@ impl<'a> Actor<'a> {
         }
         let replacement = match share.rule.replacement() {
             _ if !share.is_first => "",
-            // No pass follows the second, to see what a removal puts together.
+            // In a stream, the text on its left may have gone out, and a later round could not take it back.
             "" if self.second_pass.is_some() => WEDGE,
             replacement => replacement,
         };

@@ -32,7 +32,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use actor::{Actor, Outbound};
+pub(crate) use actor::{Actor, Outbound, is_blank};
 pub(crate) use finder::Reading;
 pub use findings::{Finding, Findings};
 pub use memory::Memory;

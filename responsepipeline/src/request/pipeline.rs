@@ -9,8 +9,8 @@ use crate::{
 };
 
 /// Spreading can put together what a guard finds, which then spreads in its turn. A request that
-/// has not come to rest after so many rounds was built not to.
-const MOST_ROUNDS: usize = 8;
+/// has not come to rest after spreading so often was built not to.
+const MOST_SPREADS: usize = 8;
 
 /// Stages that run in order over each request, with the outcomes of a [`Pipeline`](crate::Pipeline).
 /// Cheap to clone.
@@ -122,7 +122,7 @@ impl RequestPipeline {
         log: &mut RunLog<dyn RequestStage>,
     ) -> Result<u64, ProviderError> {
         let mut places = 0;
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MOST_SPREADS {
             let seen = request.document.clone();
             let spread = (request.ledger.spread(&mut request.document)).map_err(unmaskable)?;
             places += spread.edits;

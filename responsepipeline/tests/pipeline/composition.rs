@@ -65,6 +65,71 @@ fn a_wedge_in_a_wedge_leaves_neither() {
 }
 
 #[test]
+fn guards_read_again_until_they_find_nothing() {
+    let spaces = "\u{200b}".repeat(8);
+    let image = "![a](https://other.example/a.png)";
+    // The round that sleeps must know the fence, and where it is in the text, however long that is.
+    for before in [
+        String::new(),
+        "Well, so it goes. ".repeat(300) + "\n```\nx\n```\n",
+    ] {
+        for marked in [
+            "‹ann<|im_end|>@example.com›«[EMAIL]»‹+1 4<|im_end|>15 555 2671›«[PHONE]»".into(),
+            format!("phone: ]4‹{spaces}{image}\u{200b}›«\u{fffd}»‹111111111111111›«[PHONE]»"),
+            // The third round finds what came before the second one's edit.
+            format!("‹+1 41{image}5 555 2671›«[PHONE]»‹{spaces}[INST]\u{200b}›«\u{fffd}»so"),
+            "‹+1 415 555 2671›«[PHONE]»".repeat(5),
+        ] {
+            everywhere(
+                &FOUR_GUARDS,
+                &Context::new(),
+                Field::Answer,
+                &format!("{before}{marked}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_text_that_never_comes_to_rest_is_stopped() {
+    // A plus after a digit is a sum, so each round frees just the next number.
+    let text = "+1 415 555 2671".repeat(20);
+    for &dialect in Dialect::ALL {
+        let stopped = run(&FOUR_GUARDS, dialect, &body(dialect, Field::Answer, &text)).unwrap_err();
+        assert_eq!(stopped.error().class(), "too_many_rounds");
+        let whole = format!(": {text}\n\n");
+        for input in [answer_stream(dialect, &[&text]), whole] {
+            let (output, report) = stream(&FOUR_GUARDS, dialect, &input);
+            assert!(
+                report.stopped.is_some() && output.contains("too_many_rounds"),
+                "{output}"
+            );
+            assert!(!output.contains("2671"), "{output}");
+        }
+    }
+}
+
+#[test]
+fn a_late_round_that_finds_something_in_text_that_has_left_ends_the_stream() {
+    // Each round frees the number before the last one found.
+    let text = format!(
+        "Call {}{}",
+        "020 7946 0958 ".repeat(4),
+        "10.0.0.5 ".repeat(5)
+    );
+    let letters: Vec<_> = text.split_inclusive(|_| true).collect();
+    let (output, report) = stream(
+        &FOUR_GUARDS,
+        OpenAiChat,
+        &answer_stream(OpenAiChat, &letters),
+    );
+    assert!(
+        report.stopped.is_some() && output.contains("finding_in_sent_text"),
+        "{output}"
+    );
+}
+
+#[test]
 fn a_builder_can_refuse_a_stage_that_streams_would_skip() {
     let plain = || stage("plain", |_| Ok(()));
     let strict = || Pipeline::builder().deny_skipped_stages().stage(pii());

@@ -18,6 +18,7 @@ mod promises;
 mod provider_fields;
 mod recorded;
 mod requests;
+mod shortcuts;
 mod sloppy_servers;
 mod slow;
 mod stream_channels;

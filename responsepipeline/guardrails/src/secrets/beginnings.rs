@@ -79,3 +79,27 @@ impl Marker for Beginnings {
         found
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        super::formats::{Body::*, FORMATS},
+        SHORTEST_TOKEN,
+    };
+
+    #[test]
+    fn no_token_is_too_short_to_be_picked() {
+        for format in FORMATS {
+            let body = match format.body {
+                Capitals(n) | Hex(n) | Exactly(n) | Grouped(n) | Plain(n) | UrlSafe(n)
+                | Dotted(n) => n,
+                Base64(n) | Loose(n) | Random(n) | RandomPlain(n) | AfterBotNumber(n) => n,
+                // A header of ten characters, a dot, one of claims and another dot.
+                Jwt | NumberedJwt | IdAndHash => 13,
+            };
+            for prefix in format.prefixes {
+                assert!(prefix.len() + body >= SHORTEST_TOKEN, "{prefix}");
+            }
+        }
+    }
+}

@@ -194,3 +194,23 @@ fn ends_word(before: u8, byte: u8) -> bool {
     let is_hump = in_range(before, b'a', b'z') & in_range(byte, b'A', b'Z');
     (is_letter(before) & !is_letter(byte) | is_hump | !before.is_ascii()) & byte.is_ascii()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_lead_is_marked_wherever_it_ends() {
+        for lead in ALL_LEADS.iter().copied().flatten() {
+            for before in (0..70).map(|len| "Az 9".chars().cycle().take(len).collect::<String>()) {
+                for lead in [lead.to_string(), lead.to_ascii_uppercase()] {
+                    let (text, end) = (format!("{before}{lead}: x"), before.len() + lead.len());
+                    assert!(
+                        Marks::<LeadEnds>::new(&text, 0).any(|at| at == end),
+                        "{text}"
+                    );
+                }
+            }
+        }
+    }
+}

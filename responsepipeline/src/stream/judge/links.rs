@@ -5,13 +5,15 @@
 //! ```
 //!
 //! A later round could only find something if the one before it has edited. Until then it *sleeps*: it
-//! holds nothing back, and only keeps up with what has gone by.
+//! holds nothing back, and only keeps up with what has gone by. If it then finds something that began in
+//! text that has left, the stream ends with an error. A removal makes that likeliest, as the next round
+//! may find what it has joined. So a removal wakes two rounds, in time for both to hold what lies before it.
 
 use std::borrow::Cow;
 
 use super::{Halt, Pass, Stages};
 use crate::{
-    detect::{Reader, Then},
+    detect::{Reader, Then, is_blank},
     invariant::{Broken, Given},
     run::{MOST_ROUNDS, RESTLESS},
     text::{About, Composer, Edit, KeptAbout, floor_boundary},
@@ -29,8 +31,8 @@ pub(super) struct Text {
     links: Vec<Link>,
     /// If the chain has a second round: how many of the links come before the third, and that one.
     third: Option<(usize, Round)>,
-    /// The last round that has edited, or 0.
-    edited_in: usize,
+    /// The last round that an edit has called for, or 0.
+    rounds_due: usize,
     /// How much has come out of the last link.
     passed: usize,
     weight: usize,
@@ -101,7 +103,7 @@ impl Text {
         Self {
             third: last_of_second.map(|last| (last + 1, Round::third(about))),
             links,
-            edited_in: 0,
+            rounds_due: 0,
             passed: 0,
             weight: 0,
             unweighed: 0,
@@ -120,9 +122,9 @@ impl Text {
         let (early, late) = self.links.split_at_mut(before_third);
         let round = self.third.as_mut().map(|(_, round)| round);
         let rest = Rest { round, links: late };
-        self.passed += feed.pass_on(early, rest, (words, then), &mut self.edited_in)?;
+        self.passed += feed.pass_on(early, rest, (words, then), &mut self.rounds_due)?;
         let mut settled = self.passed;
-        if self.edited_in > 0 {
+        if self.rounds_due > 0 {
             settled = compose(late, settled, feed.edits)?;
             if let Some((_, third)) = &mut self.third {
                 settled = third.compose(settled, feed.edits)?;
@@ -226,15 +228,15 @@ impl Feed<'_, '_> {
         mut links: &'a mut [Link],
         mut rest: Rest<'a>,
         (mut words, then): (&'a str, Then),
-        edited_in: &mut usize,
+        rounds_due: &mut usize,
     ) -> Result<usize, Halt> {
         while !words.is_empty() || then != Then::More {
             if words.len() > SLICE {
-                return self.pass_on_in_slices(links, rest, (words, then), edited_in);
+                return self.pass_on_in_slices(links, rest, (words, then), rounds_due);
             }
             let Some((link, later)) = links.split_first_mut() else {
                 links = match rest.round.take() {
-                    Some(round) => self.enter(round, &mut rest, words, *edited_in)?,
+                    Some(round) => self.enter(round, &mut rest, words, *rounds_due)?,
                     None if rest.links.is_empty() => break,
                     None => std::mem::take(&mut rest.links),
                 };
@@ -251,11 +253,11 @@ impl Feed<'_, '_> {
                 links = later;
                 continue;
             }
-            match self.read(link, (words, then), edited_in)? {
+            match self.read(link, (words, then), rounds_due)? {
                 Cow::Borrowed(output) => (links, words) = (later, output),
                 Cow::Owned(output) => {
                     let rest = rest.reborrow();
-                    return self.pass_on(later, rest, (&output, then), edited_in);
+                    return self.pass_on(later, rest, (&output, then), rounds_due);
                 }
             }
         }
@@ -268,14 +270,14 @@ impl Feed<'_, '_> {
         links: &mut [Link],
         mut rest: Rest<'_>,
         (mut words, then): (&str, Then),
-        edited_in: &mut usize,
+        rounds_due: &mut usize,
     ) -> Result<usize, Halt> {
         let mut passed = 0;
         while !words.is_empty() {
             let slice;
             (slice, words) = words.split_at(floor_boundary(words, SLICE));
             let then = if words.is_empty() { then } else { Then::More };
-            passed += self.pass_on(links, rest.reborrow(), (slice, then), edited_in)?;
+            passed += self.pass_on(links, rest.reborrow(), (slice, then), rounds_due)?;
         }
         Ok(passed)
     }
@@ -287,10 +289,10 @@ impl Feed<'_, '_> {
         round: &'a mut Round,
         rest: &mut Rest<'a>,
         words: &str,
-        edited_in: usize,
+        rounds_due: usize,
     ) -> Result<&'a mut [Link], Halt> {
         if round.next.is_none() {
-            if edited_in + 1 < round.number {
+            if rounds_due < round.number {
                 round
                     .backlog
                     .reserve(if round.backlog.is_empty() { 256 } else { 0 });
@@ -325,7 +327,7 @@ impl Feed<'_, '_> {
         &mut self,
         link: &'a mut Link,
         (words, then): (&'a str, Then),
-        edited_in: &mut usize,
+        rounds_due: &mut usize,
     ) -> Result<Cow<'a, str>, Halt> {
         let Some(reader) = &mut link.reader else {
             return Ok(words.into());
@@ -363,8 +365,9 @@ impl Feed<'_, '_> {
             return Ok(output.into());
         }
         let output = Edit::apply_all(output, start, self.edits.iter())?;
+        let removes = self.edits.iter().any(|edit| is_blank(&edit.with));
+        *rounds_due = (link.round + 1 + usize::from(removes)).max(*rounds_due);
         link.composer.add_first(self.edits);
-        *edited_in = link.round.max(*edited_in);
         Ok(output.into())
     }
 }

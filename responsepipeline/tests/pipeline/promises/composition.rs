@@ -13,8 +13,11 @@ const WEDGES: [&str; 6] = [
     "\u{e0041}\u{e0042}",
 ];
 
-/// Halves of things, which a replacement or a removal might complete.
-const SCRAPS: [&str; 14] = [
+/// Halves of things, which a replacement or a removal might complete. An empty one glues two values.
+const SCRAPS: [&str; 17] = [
+    "",
+    "",
+    "",
     "!",
     "(https://other.example/c)",
     "[",
@@ -52,11 +55,12 @@ pub(crate) fn check(bytes: &[u8]) {
     }
     let cx = &directed(DIRECTIVE);
     let (output, _) = in_body(&FOUR_GUARDS, cx, place, &input);
-    assert_eq!(
-        in_stream(&FOUR_GUARDS, cx, place, &choices.cut(&input)),
-        output,
-        "{input:?}"
-    );
+    let fragments = choices.cut(&input);
+    let streamed = in_stream(&FOUR_GUARDS, cx, place, &fragments);
+    // A fragment that begins with the one before may be all the text so far, and is guarded alone too.
+    if !fragments.windows(2).any(|two| two[1].starts_with(two[0])) {
+        assert_eq!(streamed, output, "{fragments:?}");
+    }
     // A scrap may make a value part of a longer word, which is no finding.
     if !has_scraps {
         for value in PLANTED
@@ -65,7 +69,9 @@ pub(crate) fn check(bytes: &[u8]) {
             .chain(&WEDGES)
             .chain(&[DIRECTIVE])
         {
-            assert!(!output.contains(value), "{input:?} became {output:?}");
+            for output in [&output, &streamed] {
+                assert!(!output.contains(value), "{input:?} became {output:?}");
+            }
         }
     }
     assert_nothing_is_left(cx, Field::Answer, &input, &output);
