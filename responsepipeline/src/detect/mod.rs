@@ -43,7 +43,7 @@ pub(crate) use scan::{Found, Scanner, Source};
 pub use slow::AsyncDetector;
 pub(crate) use slow::{Answers, Calls, LATE, Replay, SharedCache, Slow, Survey, window_end};
 pub(crate) use tally::Tally;
-pub(crate) use whole::{each_text, edit_passages, guard_document, guard_text, is_clear};
+pub(crate) use whole::{edit_passages, guard_document, guard_passage, guard_text, is_clear};
 pub use window::Window;
 
 use crate::{Context, Rule, StageError, TextKinds};

@@ -24,16 +24,16 @@ impl Suspects {
         })
     }
 
-    /// For a [sheet](crate::text::digest), any of whose texts may hold JSON.
+    /// For a [sheet](crate::text::digest) or a container, any of whose strings may hold JSON.
     #[inline]
-    pub(super) fn on_sheet(
-        sheet: &str,
+    pub(super) fn in_strings(
+        text: &str,
         reading: Reading,
         source: &mut impl Source,
     ) -> Option<Self> {
-        let mut suspects = Self::in_json(sheet, source)?;
+        let mut suspects = Self::in_json(text, source)?;
         if reading.joins_tokens() {
-            memchr::memchr2_iter(b'{', b'[', sheet.as_bytes()).for_each(|at| suspects.add(at));
+            memchr::memchr2_iter(b'{', b'[', text.as_bytes()).for_each(|at| suspects.add(at));
         }
         Some(suspects)
     }

@@ -16,7 +16,7 @@ use crate::{
     text::{
         About, Content, Document, Edit, Edits, Tail,
         digest::Entry,
-        json::{self, Lexer},
+        json::{self, Lexer, Quoted},
     },
 };
 
@@ -41,9 +41,7 @@ pub(crate) fn guard_document(
         seen,
         (reading, scanner),
         |passage, about, scanner, edits| {
-            each_text(passage, about, edits, |text, about, edits| {
-                guard_text(text, about, reading, scanner, actor, edits)
-            })
+            guard_passage(passage, about, reading, scanner, actor, edits)
         },
     )?;
     // A slow detector is asked about each text once, before any is edited.
@@ -76,11 +74,14 @@ pub(crate) fn edit_passages<S: Source>(
         let Some((passage, piece)) = parsed.passage_at(first, policy.kinds) else {
             continue;
         };
+        if suspects.is_none() && !policy.reads(&parsed.about(piece)) {
+            continue;
+        }
         let entry = digest.map(|digest| (digest.entry(first), &*digest.sheet));
         if let Some((Entry::OnSheet(part), sheet)) = entry
             && !(piece.content == Content::Arguments && reading.joins_tokens())
             && let Some(suspects) =
-                suspects.get_or_insert_with(|| Suspects::on_sheet(sheet, reading, source))
+                suspects.get_or_insert_with(|| Suspects::in_strings(sheet, reading, source))
             && suspects
                 .first_in(part.start as usize..part.end as usize)
                 .is_none()
@@ -108,38 +109,49 @@ pub(crate) fn edit_passages<S: Source>(
 
 /// Whether the source would find nothing in any text of a [sheet](crate::text::digest).
 pub(crate) fn is_clear(sheet: &str, reading: Reading, source: &mut impl Source) -> bool {
-    sheet.is_empty() || Suspects::on_sheet(sheet, reading, source).is_some_and(|it| it.is_empty())
+    sheet.is_empty() || Suspects::in_strings(sheet, reading, source).is_some_and(|it| it.is_empty())
 }
 
-/// Calls `guard` on a passage, or on each of its strings if it is a container of unrelated ones. That
-/// puts a text's edits into an empty list. `out` must be empty, and gets them as edits of the passage.
+/// Guards a passage, or each of its strings if it is a container of unrelated ones. `out` must be empty,
+/// and gets the edits of the passage.
 #[inline]
-pub(crate) fn each_text(
+pub(crate) fn guard_passage(
     passage: &str,
     about: &About<'_>,
+    reading: Reading,
+    source: &mut impl Source,
+    actor: &mut Actor<'_>,
     out: &mut Vec<Edit>,
-    mut guard: impl FnMut(&str, &About<'_>, &mut Vec<Edit>) -> Result<(), StageError>,
 ) -> Result<(), StageError> {
     if about.content != Content::Strings {
-        return guard(passage, about, out);
+        return guard_text(passage, about, reading, source, actor, out);
     }
+    let is_screened = about.path.nearest.is_empty();
+    let mut suspects = is_screened
+        .then(|| Suspects::in_strings(passage, reading, source))
+        .flatten();
+    let mut is_suspect = |string: &Quoted| {
+        let is_suspect = suspects
+            .as_ref()
+            .is_none_or(|it| it.first_in(string.inside.clone()).is_some());
+        // What is suspect in a key may bear on all that follows.
+        suspects.take_if(|_| is_suspect && string.is_key);
+        is_suspect
+    };
     let (mut tokens, mut edits) = (about.tokens(), Vec::new());
-    while let Some(token) = tokens.next(passage)? {
+    while let Some(token) = tokens.next_value(passage, &mut is_suspect)? {
         let spelled = Tail::whole(passage).get(token.range.clone())?;
         let text = if token.escaped {
             string::read_str(spelled)
         } else {
             spelled.into()
         };
-        guard(
-            &text,
-            &About {
-                content: Content::Text,
-                path: tokens.path(),
-                ..*about
-            },
-            &mut edits,
-        )?;
+        let about = &About {
+            content: Content::Text,
+            path: tokens.path(),
+            ..*about
+        };
+        guard_text(&text, about, reading, source, actor, &mut edits)?;
         if edits.is_empty() {
             continue;
         }

@@ -85,12 +85,11 @@ fn wraps(node: &Node<'_>, depth: usize) -> bool {
 /// telling a dialect.
 #[inline]
 pub(super) fn first_tag<'a>(object: &Node<'a>) -> std::borrow::Cow<'a, str> {
-    let tag = object.children().find(|member| member.key.is("type"));
-    tag.and_then(|tag| tag.value.as_str()).unwrap_or_default()
+    let tag = object.members("type").next();
+    tag.and_then(|tag| tag.as_str()).unwrap_or_default()
 }
 
 #[inline]
 pub(super) fn has_list(object: &Node<'_>, key: &str) -> bool {
-    let mut members = object.children();
-    members.any(|member| member.value.kind() == Kind::Array && member.key.is(key))
+    object.members(key).any(|value| value.kind() == Kind::Array)
 }

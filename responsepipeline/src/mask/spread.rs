@@ -75,9 +75,7 @@ impl Ledger {
             source,
             |passage, about, reader, edits| {
                 reader.turn = spreads.then_some(about.turn);
-                detect::each_text(passage, about, edits, |text, about, edits| {
-                    detect::guard_text(text, about, Reading::ValuesAlone, reader, actor, edits)
-                })
+                detect::guard_passage(passage, about, Reading::ValuesAlone, reader, actor, edits)
             },
         )?;
         Ok(reader.spread)

@@ -10,12 +10,12 @@ use crate::{Outcome, TextKinds, fault::contain};
 /// Security-critical guards in a row share a step. A stage that has nothing to do gets none.
 pub(super) fn steps(stages: &mut Stages<'_>, grammar: Grammar) -> Result<Vec<Step>, Halt> {
     let parts = stages.parts;
+    let second_pass = parts.second_pass();
     let mut plan = Plan {
         steps: Vec::new(),
         passes: Vec::new(),
         grammar,
     };
-    let second_pass = parts.second_pass();
     for stage in 0..parts.slots.len() {
         plan.add(stage, false, stages)?;
         if second_pass.last() == Some(&stage) {
@@ -43,9 +43,7 @@ impl Plan {
             if !is_second && slow.policy.kinds != TextKinds::NONE {
                 self.end_chain(stages);
                 let windowed = Windowed::new(stage, slot, slow, cx, &stages.parts.limits);
-                let judge = Judge::Windowed(Box::new(windowed));
-                self.steps
-                    .push(Step::new(vec![stage], judge, self.grammar, stages.parts));
+                self.push(vec![stage], Judge::Windowed(Box::new(windowed)), stages);
             }
             return Ok(());
         }
@@ -72,9 +70,7 @@ impl Plan {
             }
             Ok(None) if slot.critical => {
                 self.end_chain(stages);
-                let judge = Judge::Buffered(Buffered::new(stage));
-                self.steps
-                    .push(Step::new(vec![stage], judge, self.grammar, stages.parts));
+                self.push(vec![stage], Judge::Buffered(Buffered::new(stage)), stages);
             }
             Ok(None) => record.outcome = Outcome::Skipped,
         }
@@ -85,8 +81,14 @@ impl Plan {
         if !self.passes.is_empty() {
             let members = self.passes.iter().map(|pass| pass.stage).collect();
             let judge = Judge::Chain(Chain::new(std::mem::take(&mut self.passes)));
-            self.steps
-                .push(Step::new(members, judge, self.grammar, stages.parts));
+            self.push(members, judge, stages);
         }
+    }
+
+    fn push(&mut self, members: Vec<usize>, judge: Judge, stages: &Stages<'_>) {
+        // Steps are large, and mostly there is one.
+        self.steps.reserve_exact(1);
+        self.steps
+            .push(Step::new(members, judge, self.grammar, stages.parts));
     }
 }

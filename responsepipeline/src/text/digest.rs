@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use ibex_wire::string;
 
-use super::{About, Content, Parsed, Piece, Spelling, json};
+use super::{About, Content, Parsed, Piece, json};
 use crate::invariant::Broken;
 
 /// In bytes. A longer text is worth a scan of its own.
@@ -46,9 +46,7 @@ impl Digest {
                 continue;
             } else if start < LARGEST_SHEET && add_piece(parsed, piece, &mut sheet) {
                 Entry::OnSheet(start as u32..sheet.len() as u32)
-            } else if piece.spelling == (Spelling::String { escaped: true })
-                && decoded + len <= MOST_DECODED
-            {
+            } else if piece.is_escaped() && decoded + len <= MOST_DECODED {
                 decoded += len;
                 Entry::Decoded(parsed.read(piece).into())
             } else {
@@ -75,18 +73,14 @@ impl Digest {
 /// Returns whether the piece belongs on a sheet.
 #[inline]
 fn add_piece(parsed: &Parsed<'_>, piece: &Piece, sheet: &mut Vec<u8>) -> bool {
-    let spelled = piece.span.of(parsed.json);
-    match (piece.content, piece.spelling) {
+    let spelled = parsed.spelled(piece);
+    match piece.content {
         // A sheet does not say which keys its texts lie under.
         _ if !piece.key.is_empty() => false,
-        (Content::Strings, _) => add_container(spelled, &parsed.about(piece), sheet),
+        Content::Strings => add_container(spelled, &parsed.about(piece), sheet),
         _ if spelled.len() > LONGEST_ON_SHEET => false,
-        (_, spelling) => {
-            add_string(
-                spelled,
-                spelling == Spelling::String { escaped: true },
-                sheet,
-            );
+        _ => {
+            add_string(spelled, piece.is_escaped(), sheet);
             true
         }
     }

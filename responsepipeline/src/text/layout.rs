@@ -229,6 +229,11 @@ impl Piece {
         self.adjoins && other.adjoins && place(self) == place(other)
     }
 
+    #[inline]
+    pub(crate) fn is_escaped(&self) -> bool {
+        self.spelling == Spelling::String { escaped: true }
+    }
+
     pub(crate) fn is_inline(&self) -> bool {
         self.spelling == Spelling::Inline
     }

@@ -384,13 +384,7 @@ impl Place {
 
 #[inline]
 fn number_in(object: &Node<'_>, keys: &[&str]) -> Option<u32> {
-    let find = |key: &&str| {
-        object
-            .children()
-            .find(|member| member.key.is(key))?
-            .value
-            .as_u64()
-    };
+    let find = |key: &&str| object.members(key).next()?.as_u64();
     let number = keys.iter().find_map(find)?;
     u32::try_from(number).ok()
 }

@@ -61,7 +61,16 @@ impl<'a> Mentions<'a> {
             let length = length
                 .take_while(|byte| byte.is_ascii_alphanumeric())
                 .count();
+            // A label in small letters must be a known one, unlike the `tool` of `tool_response`.
+            let is_known = |last: u8| {
+                let last = char::from(last.to_ascii_uppercase());
+                self.labels
+                    .iter()
+                    .any(|label| label.as_str().ends_with(last))
+            };
+            let last = at.checked_sub(1).and_then(|at| rest.get(at));
             length == Code::LEN
+                && last.is_none_or(|last| !last.is_ascii_lowercase() || is_known(*last))
         };
         let underscore = memchr::memchr_iter(b'_', rest).find(has_code);
         let before = rest.get(..underscore.unwrap_or(rest.len()));

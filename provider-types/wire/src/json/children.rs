@@ -31,6 +31,25 @@ pub struct Children<'a> {
 }
 
 impl<'a> Node<'a> {
+    /// The values of an object's members with this key, in order. Other values have none.
+    #[inline(always)]
+    pub fn members<'k>(&self, key: &'k str) -> impl Iterator<Item = Node<'a>> + use<'a, 'k> {
+        let mut children = self.children();
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while children.has_keys {
+                    children.skip_shorter_and_longer(key);
+                    let child = children.next()?;
+                    if child.key.is(key) {
+                        return Some(child.value);
+                    }
+                }
+                None
+            },
+        )
+    }
+
     /// An object's members or an array's elements, in order. Other values have none.
     #[inline]
     pub fn children(&self) -> Children<'a> {
@@ -50,22 +69,7 @@ impl<'a> Node<'a> {
     }
 }
 
-impl<'a> Children<'a> {
-    /// The value of the last member with this key.
-    #[inline]
-    pub(super) fn last_with(mut self, key: &str) -> Option<Node<'a>> {
-        let mut found = None;
-        loop {
-            self.skip_shorter_and_longer(key);
-            let Some(child) = self.next() else {
-                return found;
-            };
-            if child.key.is(key) {
-                found = Some(child.value);
-            }
-        }
-    }
-
+impl Children<'_> {
     /// Passes over indexed members whose keys can't be this one, by their length alone.
     #[inline(always)]
     fn skip_shorter_and_longer(&mut self, key: &str) {

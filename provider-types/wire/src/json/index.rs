@@ -82,9 +82,7 @@ impl Index {
             true => BYTE_ORDER_MARK.len(),
             false => 0,
         };
-        // Up to 1,000 bytes, which allocators serve fastest.
-        let entries = Vec::with_capacity((body.len() / 8).min(50));
-        let mut index = Self { entries };
+        let mut index = Self::default();
         index.rebuild(body, start, max_depth)?;
         Ok(index)
     }
@@ -100,6 +98,10 @@ impl Index {
         max_depth: usize,
     ) -> Result<(), BodyError> {
         self.entries.clear();
+        if self.entries.capacity() == 0 {
+            // Up to 1,000 bytes, which allocators serve fastest.
+            self.entries = Vec::with_capacity((bytes.len() / 8).min(50));
+        }
         self.scan(bytes, start, max_depth).map_err(|error| {
             self.entries.clear();
             accident::explain(bytes, start, error)

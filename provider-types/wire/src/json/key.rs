@@ -43,11 +43,11 @@ impl<'a> Key<'a> {
     }
 
     /// Whether this is the key `name`.
-    #[inline]
+    #[inline(always)]
     pub fn is(&self, name: &str) -> bool {
         match self.escaped {
             false => same_bytes(self.inside, name.as_bytes()),
-            true => self.text() == name,
+            true => self.find_escaped(&[(name, ())]).is_some(),
         }
     }
 }

@@ -155,10 +155,7 @@ impl<'a> Node<'a> {
     /// An object's member. Of several with this key it is the last, which most parsers keep.
     #[inline]
     pub fn get(&self, key: &str) -> Option<Node<'a>> {
-        if self.kind() != Kind::Object {
-            return None;
-        }
-        self.children().last_with(key)
+        self.members(key).last()
     }
 
     /// The text of an object's member, if that is a string.

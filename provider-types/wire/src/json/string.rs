@@ -11,7 +11,11 @@ use super::search::{BLOCK, Block, chunk_at, next_special};
 /// Bytes that were validated as UTF-8 before.
 #[inline]
 pub fn utf8(bytes: &[u8]) -> &str {
-    simdutf8::basic::from_utf8(bytes).unwrap_or_default()
+    match bytes.len() {
+        // Most fragments are this short, and the standard library takes long to begin.
+        ..=8 => bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()),
+        _ => simdutf8::basic::from_utf8(bytes).unwrap_or_default(),
+    }
 }
 
 /// The text of a spelling, given whether it has an escape.

@@ -17,7 +17,10 @@ use ibex_responsepipeline::{
 
 use crate::{
     ConfigError,
-    text::{Block, ByteTable, Cursor, Marker, Marks, Source, bits, byte_table, is_invisible},
+    text::{
+        Block, ByteTable, Cursor, LONGEST_BY_BYTES, LONGEST_GLANCE, Marker, Marks, Source, bits,
+        byte_table, is_invisible,
+    },
 };
 use code::Markdown;
 use hosts::Hosts;
@@ -84,6 +87,17 @@ impl Injection {
         found.filter(|found| !is_lone_token(source, window, at, *found))
     }
 
+    #[inline(never)]
+    fn settled_with_no_match(&self, window: &Window<'_>) -> Option<usize> {
+        let source = Source::new(window);
+        for at in Marks::<Openers>::new(window.text(), window.start()) {
+            if self.check(&source, window, at).is_some() || source.take_undecided() {
+                return None;
+            }
+        }
+        Some(window.text().len())
+    }
+
     /// The findings that begin before `until`, and up to where the text is settled.
     #[inline(never)]
     fn find(
@@ -148,9 +162,14 @@ impl Detector for Injection {
         markdown::LOOKBEHIND
     }
 
+    /// What is remembered can only spare a match.
     #[inline]
     fn glance(&self, _: &Context, window: &Window<'_>) -> Option<usize> {
-        has_no_opener(window).then_some(window.text().len())
+        match window.text().len() - window.start() {
+            ..=LONGEST_BY_BYTES if has_no_opener(window) => Some(window.text().len()),
+            ..=LONGEST_GLANCE => self.settled_with_no_match(window),
+            _ => None,
+        }
     }
 
     fn screen(&self, _: &Context, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
@@ -230,15 +249,16 @@ fn filler(source: &Source<'_>, range: Range<usize>) -> &'static str {
     }
 }
 
-/// A quick no: whether the unsettled text is short, and has no byte that can be one of the [`Openers`].
+/// Whether the unsettled text has no byte that can be one of the [`Openers`].
 #[inline(always)]
 fn has_no_opener(window: &Window<'_>) -> bool {
     static MAY_OPEN: ByteTable =
         byte_table!(|byte| matches!(byte, b'!' | b'<' | b'[' | b'(' | 0xE2 | 0xEF | 0xF3) as u8);
-    let bytes = window.text().as_bytes().get(window.start()..);
-    bytes.is_some_and(|bytes| {
-        bytes.len() <= 32 && bytes.iter().fold(0, |any, byte| any | MAY_OPEN.of(*byte)) == 0
-    })
+    window
+        .unsettled()
+        .bytes()
+        .fold(0, |any, byte| any | MAY_OPEN.of(byte))
+        == 0
 }
 
 /// The characters with which markup begins, and those that may be invisible.

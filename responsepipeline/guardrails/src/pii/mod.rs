@@ -29,7 +29,9 @@ pub use entity::Entity;
 pub use pattern::Pattern;
 
 use crate::spelling::{self, Rules, detect_in_any_spelling};
-use crate::text::{Behind, Columns, Cursor, LOOKBEHIND, Source, Table, is_in_stand_in};
+use crate::text::{
+    Behind, Columns, Cursor, LONGEST_GLANCE, LOOKBEHIND, Source, Table, is_in_stand_in,
+};
 use allow::Allowed;
 use entity::Entities;
 use hints::Surroundings;
@@ -189,7 +191,7 @@ impl Rules for Pii {
 
     #[inline]
     fn glance(&self, window: &Window<'_>) -> Option<usize> {
-        if !self.patterns.is_empty() || window.unsettled().len() > prefilter::LONGEST_GLANCE {
+        if !self.patterns.is_empty() || window.unsettled().len() > LONGEST_GLANCE {
             return None;
         }
         let (word, end) = (self.held_word(window), window.text().len());

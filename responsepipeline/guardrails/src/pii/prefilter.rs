@@ -6,50 +6,35 @@ use ibex_responsepipeline::Window;
 use crate::{
     spelling,
     text::{
-        Block, ByteTable, Marker, Marks, after, begins_ideograph, begins_other_digit, bits,
-        bits_and_ahead, byte_table, fold, in_range, is_invisible, runs_of,
+        Block, ByteTable, LONGEST_BY_BYTES, Marker, Marks, after, begins_ideograph,
+        begins_other_digit, bits, bits_and_ahead, byte_table, fold, in_range, is_invisible,
+        runs_of,
     },
 };
 
-/// In bytes. It is quicker to read a longer text in blocks.
-pub(super) const LONGEST_GLANCE: usize = 32;
-
-/// It may be an anchor that is no ASCII digit, or begin an escape that stands for one.
-const MAY_ANCHOR: u8 = 1;
-const DIGIT: u8 = 2;
-
-static ROLES: ByteTable = byte_table!(|byte| match byte {
-    b'0'..=b'9' => DIGIT,
-    _ if byte == b'@' || may_begin_other_anchor(byte) || spelling::is_opener(byte) => MAY_ANCHOR,
-    _ => 0,
+/// The bytes that may begin an anchor, or an escape that stands for one.
+static MAY_ANCHOR: ByteTable = byte_table!(|byte| {
+    (matches!(byte, b'0'..=b'9' | b'@')
+        || may_begin_other_anchor(byte)
+        || spelling::is_opener(byte)) as u8
 });
 
-/// Whether a short unsettled text has no anchor in any spelling that begins before `horizon`.
+/// Whether the unsettled text has no anchor in any spelling that begins before `horizon`.
 #[inline(always)]
 pub(super) fn has_no_anchor(window: &Window<'_>, horizon: usize) -> bool {
-    let roles = window
-        .unsettled()
-        .bytes()
-        .fold(0, |all, byte| all | ROLES.of(byte));
-    roles == 0 || has_only_small_numbers(window, horizon)
+    let unsettled = window.unsettled();
+    unsettled.len() <= LONGEST_BY_BYTES
+        && unsettled
+            .bytes()
+            .fold(0, |any, byte| any | MAY_ANCHOR.of(byte))
+            == 0
+        || has_only_small_numbers(window, horizon)
 }
 
 #[inline(never)]
 fn has_only_small_numbers(window: &Window<'_>, horizon: usize) -> bool {
-    let (text, mut is_in_number) = (window.text(), false);
-    let is_clear = |(at, byte): (usize, u8)| {
-        let role = ROLES.of(byte);
-        let is_first = role == DIGIT && !is_in_number;
-        is_in_number = role == DIGIT;
-        match role {
-            MAY_ANCHOR => byte == b'%' && spelling::is_no_escape(window, at),
-            _ => !is_first || at >= horizon || is_plainly_nothing(text, at, window.is_final()),
-        }
-    };
-    (window.start()..)
-        .zip(window.unsettled().bytes())
-        .all(is_clear)
-        && spelling::has_no_escape_near::<{ 2 * spelling::LONGEST_ESCAPE }>(window)
+    let first = anchors(window.text(), window.start(), window.is_final()).next();
+    first.is_none_or(|at| at >= horizon) && spelling::is_plain(window, spelling::LONGEST_ESCAPE)
 }
 
 /// The places from `from` on at which an entity may have its `@` or its first digit, in order.

@@ -62,8 +62,9 @@ impl Marker for Beginnings {
         let long =
             runs_of::<SHORTEST_TOKEN>(bits_and_ahead(own.at_least(b'+'), ahead.at_least(b'+')));
         // Only a password in a URL or after an option, and the `BEGIN` after a header's dashes, can be short.
-        let after_dash = before.is(b'-') & (own.is(b'p') | own.is(b'B'));
-        let after_sign = after_dash | before.is(b'/') | before.is_not_ascii();
+        let after_dash = before.is(b'-') & own.is(b'p')
+            | (before.is(b'-') | before.is_not_ascii()) & own.is(b'B');
+        let after_sign = after_dash | before.is(b'/');
         let (promising, after_colon) = (long | bits(after_sign), bits(before.is(b':')));
         let mut found = 0;
         if promising != 0 {

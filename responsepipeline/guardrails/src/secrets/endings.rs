@@ -75,27 +75,28 @@ pub(super) struct Tails {
     /// The words are dealt into eight groups. For each place, two tables have a bit for each group that
     /// fits: one by a byte's lowest four bits, and one by the four above its lowest.
     groups: [[[u8; 16]; 2]; 4],
-    /// What the groups let through is then looked up by its hash.
-    hashes: [bool; 1 << Self::BITS],
+    /// What the groups let through is then looked up by its hash, which names a bit.
+    hashes: [u64; (1 << Self::BITS) / 64],
 }
 
 impl Tails {
-    const BITS: u32 = 13;
+    const BITS: u32 = 17;
 
     #[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
     pub(super) const fn new(mut lists: &[&[&str]]) -> Self {
-        let (mut groups, mut hashes) = ([[[0; 16]; 2]; 4], [false; 1 << Self::BITS]);
+        let (mut groups, mut hashes) = ([[[0; 16]; 2]; 4], [0; (1 << Self::BITS) / 64]);
         while let [list, later @ ..] = lists {
             let mut words = *list;
             while let [word, rest @ ..] = words {
                 // Anything may come before a short word, which would blunt a longer one's group.
-                let mut any = 64u8;
+                let mut any = 1usize << (5 * 4usize.saturating_sub(word.len()));
                 while any > 0 {
                     any -= 1;
+                    let (one, two) = (any as u8, (any >> 5) as u8);
                     let (tail, group) = match *word.as_bytes() {
                         [.., a, b, c, d] => ([a, b, c, d], 3 + d % 5),
-                        [b, c, d] => ([any, b, c, d], 1 + d % 2),
-                        [c, d] => ([any >> 5 | any << 1, any, c, d], 0),
+                        [b, c, d] => ([one, b, c, d], 1 + d % 2),
+                        [c, d] => ([two, one, c, d], 0),
                         _ => ([0; 4], 0),
                     };
                     let mut place = 0;
@@ -104,7 +105,8 @@ impl Tails {
                         groups[place][1][tail[place] as usize / 2 % 16] |= 1 << group;
                         place += 1;
                     }
-                    hashes[Self::slot(u32::from_le_bytes(tail))] = true;
+                    let slot = Self::slot(u32::from_le_bytes(tail));
+                    hashes[slot / 64] |= 1 << (slot % 64);
                 }
                 words = rest;
             }
@@ -113,10 +115,9 @@ impl Tails {
         Self { groups, hashes }
     }
 
-    /// Of the furthest byte only one bit counts, so that a word of two letters fills few slots.
     #[inline(always)]
     const fn slot(tail: u32) -> usize {
-        ((tail & 0x1F1F_1F01).wrapping_mul(0x9E37_79B1) >> (32 - Self::BITS)) as usize
+        ((tail & 0x1F1F_1F1F).wrapping_mul(0x9E37_79B1) >> (32 - Self::BITS)) as usize
     }
 
     /// Those of these bytes of a block before which a word may end.
@@ -130,8 +131,12 @@ impl Tails {
         let (mut left, mut found) = (ends & !bits(fitting.simd_eq(0)), 0);
         while left != 0 {
             let bit = left.trailing_zeros();
-            let is_known = self.hashes.get(Self::slot(block.four_before(bit)));
-            found |= u64::from(is_known == Some(&true)) << bit;
+            let slot = Self::slot(block.four_before(bit));
+            found |= self
+                .hashes
+                .get(slot / 64)
+                .map_or(0, |word| word >> (slot % 64) & 1)
+                << bit;
             left &= left - 1;
         }
         found

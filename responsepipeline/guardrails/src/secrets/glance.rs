@@ -9,11 +9,8 @@ use super::{
 };
 use crate::{
     spelling,
-    text::{ByteTable, END, Source, byte_table},
+    text::{ByteTable, END, LONGEST_BY_BYTES, Source, byte_table},
 };
-
-/// In bytes. It is quicker to read a longer text in blocks.
-const LONGEST: usize = 32;
 
 /// So far back an escape may begin that changes the bytes which are read.
 const NEAR: usize = (unnamed::REACH + spelling::LONGEST_ESCAPE).next_multiple_of(16);
@@ -50,7 +47,7 @@ static FOLLOWS: ByteTable = byte_table!(|byte| ANYWHERE
 #[inline(always)]
 pub(super) fn settled(window: &Window<'_>) -> Option<usize> {
     let (bytes, start) = (window.text().as_bytes(), window.start());
-    if bytes.len() - start > LONGEST {
+    if bytes.len() - start > LONGEST_BY_BYTES {
         return None;
     }
     let is_start_plain = match start {

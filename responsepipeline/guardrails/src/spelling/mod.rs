@@ -228,7 +228,7 @@ fn has_opener<const N: usize>(bytes: &[u8; N]) -> bool {
 
 /// Whether there is no escape, nor the beginning of one, from so far before the window's start.
 #[inline(never)]
-fn is_plain(window: &Window<'_>, reach: usize) -> bool {
+pub(crate) fn is_plain(window: &Window<'_>, reach: usize) -> bool {
     let from = window.start().saturating_sub(reach);
     escape::openers(window.text(), from).all(|at| is_no_escape(window, at))
 }

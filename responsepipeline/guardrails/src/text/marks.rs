@@ -13,6 +13,12 @@ const AHEAD: usize = 16;
 /// Stands for the bytes beyond either end of a text. It is not ASCII, and begins no character.
 const PADDING: u8 = 0x80;
 
+/// It is quicker to read a text of up to so many bytes one by one than as a block.
+pub(crate) const LONGEST_BY_BYTES: usize = 24;
+
+/// A longer text is scanned at once, since a glance that fails would have read it for nothing.
+pub(crate) const LONGEST_GLANCE: usize = 256;
+
 /// Picks out bytes.
 pub(crate) trait Marker {
     /// A bit for each byte of the block that is worth a look, the lowest for the first. It must pick no

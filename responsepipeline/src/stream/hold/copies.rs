@@ -9,7 +9,7 @@ use super::queue::Ticket;
 use crate::{
     fingerprint::Print,
     invariant::{Broken, Given},
-    text::{ChannelKey, Flow, Parsed, PieceEdit, Spelling, TextKinds, Track, Tracks},
+    text::{ChannelKey, Flow, Parsed, PieceEdit, TextKinds, Track, Tracks},
 };
 
 /// A stream's memory is bounded, so it remembers only so many texts, and so many edits of each.
@@ -141,8 +141,8 @@ impl Copies {
                     // Nobody judged it.
                     None => continue,
                 };
-                if edits.is_empty() && piece.spelling == (Spelling::String { escaped: false }) {
-                    track.keep(piece.span.of(parsed.json));
+                if edits.is_empty() && !piece.is_escaped() {
+                    track.keep(parsed.spelled(piece));
                     continue;
                 }
                 self.weight -= track.weight();

@@ -2,6 +2,7 @@
 
 mod channel;
 mod channels;
+mod clean;
 mod copies;
 mod dependents;
 mod evidence;
@@ -17,6 +18,7 @@ use ibex_wire::Patch;
 
 use channel::Repetition;
 use channels::Channels;
+use clean::Clean;
 use copies::{Copies, Likeness};
 use dependents::Dependents;
 pub(super) use tasks::{Task, Tasks, TextId};
@@ -32,7 +34,8 @@ use crate::{
     fingerprint::Print,
     invariant::Broken,
     text::{
-        Edit, Flow, Mark, Parsed, Passage, Piece, PieceEdit, Role, Signal, TextKind, TextKinds,
+        About, Edit, Flow, Mark, Parsed, Passage, Piece, PieceEdit, Role, Signal, TextKind,
+        TextKinds,
     },
 };
 
@@ -58,6 +61,7 @@ pub(super) struct Holder {
     texts: Texts,
     channels: Channels,
     copies: Copies,
+    clean: Clean,
     dependents: Dependents,
     /// Whether an event has left with an edit.
     has_edited: bool,
@@ -72,6 +76,7 @@ impl Holder {
             texts: Texts::default(),
             channels: Channels::new(limits, needs.tools),
             copies: Copies::default(),
+            clean: Clean::default(),
             dependents: Dependents::default(),
             has_edited: false,
             has_given_up: false,
@@ -107,6 +112,11 @@ impl Holder {
         edits: &mut Vec<Edit>,
     ) -> Result<(), Broken> {
         self.texts.resolve(text, settled, edits)
+    }
+
+    /// The judge has found nothing in a whole text, and need not be asked about the same again.
+    pub(super) fn note_clean(&mut self, words: &str, about: &About<'_>) {
+        self.clean.add(words, about);
     }
 
     /// Frees the seat of a text that has ended, and is resolved to its end.
@@ -177,6 +187,7 @@ impl Holder {
         let memory = self.texts.weight()
             + self.channels.weight()
             + self.copies.weight()
+            + self.clean.weight()
             + self.dependents.weight();
         self.texts.queue.load() + Load { wire: 0, memory }
     }
@@ -262,7 +273,15 @@ impl Holder {
             return Ok(());
         };
         let about = self.channels.evidence.about(parsed, piece);
-        self.texts.whole(parsed, passage, about, counts)
+        let is_as_spelled = piece.next.is_none() && !piece.is_escaped();
+        if is_as_spelled && self.clean.has(parsed.spelled(piece), &about) {
+            return Ok(());
+        }
+        let words = &*parsed.read_passage(passage);
+        if words.is_empty() || !is_as_spelled && self.clean.has(words.as_bytes(), &about) {
+            return Ok(());
+        }
+        self.texts.whole(parsed, (passage, words), about, counts)
     }
 
     #[inline(always)]

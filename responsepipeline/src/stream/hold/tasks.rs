@@ -65,6 +65,9 @@ struct StoredAbout {
 impl Tasks {
     #[inline]
     fn store(&mut self, words: &str) -> Range<usize> {
+        if self.words.capacity() == 0 {
+            self.words.reserve(512);
+        }
         self.words.push_str(words);
         self.words.len() - words.len()..self.words.len()
     }

@@ -168,18 +168,14 @@ impl Texts {
         Ok((id, since))
     }
 
-    /// Asks for a passage of the newest event to be judged by itself.
+    /// Asks for a passage of the newest event, which has some words, to be judged by itself.
     pub(super) fn whole(
         &mut self,
         parsed: &Parsed<'_>,
-        passage: Passage,
+        (passage, words): (Passage, &str),
         about: About<'_>,
         counts: bool,
     ) -> Result<(), Broken> {
-        let words = &*parsed.read_passage(passage);
-        if words.is_empty() {
-            return Ok(());
-        }
         let (id, ticket) = (self.seat_new(Priority::Alone), self.queue.newest());
         let (text, mut place) = (seat_of(&mut self.seats, id)?, ChannelKey::default());
         for (index, piece) in parsed.pieces_of(passage) {

@@ -7,7 +7,6 @@ use std::borrow::Cow;
 
 use super::{
     Halt, Pass, Stages,
-    clean::Clean,
     links::{Feed, Text},
 };
 use crate::{
@@ -25,7 +24,6 @@ pub(crate) struct Chain {
     /// By seat.
     texts: Vec<Option<Text>>,
     edits: Vec<Edit>,
-    clean: Clean,
     weight: usize,
 }
 
@@ -46,7 +44,6 @@ impl Chain {
             passes,
             texts: Vec::new(),
             edits: Vec::new(),
-            clean: Clean::default(),
             weight: 0,
         }
     }
@@ -125,7 +122,9 @@ impl Chain {
                 counts,
                 ..
             } => {
-                self.judge_whole(words, &about, counts, stages)?;
+                if self.judge_whole(words, &about, counts, stages)? {
+                    holder.note_clean(words, &about);
+                }
                 holder.resolve(id, words.len(), &mut self.edits)?;
                 holder.close(id)?;
             }
@@ -142,7 +141,7 @@ impl Chain {
         }
     }
 
-    /// Leaves the edits of all the guards in `self.edits`.
+    /// Leaves the edits of all the guards in `self.edits`. Returns whether it is sure that they found nothing.
     #[inline(never)]
     fn judge_whole(
         &mut self,
@@ -150,10 +149,7 @@ impl Chain {
         about: &About<'_>,
         counts: bool,
         stages: &mut Stages<'_>,
-    ) -> Result<(), Halt> {
-        if self.clean.has(words, about) {
-            return Ok(());
-        }
+    ) -> Result<bool, Halt> {
         let found = |stages: &Stages<'_>| {
             stages
                 .records
@@ -184,18 +180,15 @@ impl Chain {
                 }
             }
         }
-        if counts && whole.composers.is_empty() && found(stages) == found_before {
-            self.clean.add(words, about);
-        }
         (whole.composers.iter_mut()).try_rfold(whole.words.len(), |len, composer| {
             composer.compose(len, &mut self.edits)
         })?;
-        Ok(())
+        Ok(counts && whole.composers.is_empty() && found(stages) == found_before)
     }
 
     #[inline]
     pub(crate) fn weight(&self) -> usize {
-        self.weight + self.clean.weight() + list_weight(&self.texts)
+        self.weight + list_weight(&self.texts)
     }
 }
 
@@ -232,9 +225,7 @@ impl<'a> Whole<'a> {
                 {
                     return Ok(());
                 }
-                detect::each_text(&self.words, self.about, edits, |text, about, edits| {
-                    detect::guard_text(text, about, reading, scanner, actor, edits)
-                })
+                detect::guard_passage(&self.words, self.about, reading, scanner, actor, edits)
             })?;
             if !edits.is_empty() {
                 self.words = Edit::apply_all(&self.words, 0, edits.iter())?.into();

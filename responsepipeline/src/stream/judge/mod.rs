@@ -3,7 +3,6 @@
 mod assemble;
 mod buffered;
 mod chain;
-mod clean;
 mod differ;
 mod links;
 mod pass;

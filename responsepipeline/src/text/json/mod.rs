@@ -39,16 +39,36 @@ impl Tokens {
     /// Every call must get the same JSON.
     #[inline]
     pub(crate) fn next(&mut self, json: &str) -> Result<Option<Token>, Broken> {
-        let json = Tail::whole(json);
-        if self.content != Content::Strings {
-            return self.lex_until(&json, |token| token.form != Form::Literal);
+        match self.content {
+            Content::Strings => self.next_value(json, |_| true),
+            _ => self.lex_until(&Tail::whole(json), |token| token.form != Form::Literal),
         }
-        // Most containers are counts or logprobs, so the lexer only follows where keys are needed.
-        let value = self.next_string_value(&json)?;
-        match value.as_ref().filter(|_| self.keys.is_some()) {
-            Some(value) => self.lex_until(&json, |token| token.range == value.range),
-            None => Ok(value),
+    }
+
+    /// In a container, the next string that is neither empty nor a key, and is wanted. `is_wanted` is shown
+    /// every string, but keys only where they label values.
+    #[inline]
+    pub(crate) fn next_value(
+        &mut self,
+        json: &str,
+        mut is_wanted: impl FnMut(&Quoted) -> bool,
+    ) -> Result<Option<Token>, Broken> {
+        while let Some(string) = next_string(json.as_bytes(), &mut self.passed)? {
+            let is_shown = !string.is_key || self.keys.is_some();
+            if !(is_shown && is_wanted(&string)) || string.is_key || string.inside.is_empty() {
+                continue;
+            }
+            // Most containers are counts or logprobs, so the lexer only follows where keys are needed.
+            return match self.keys {
+                Some(_) => self.lex_until(&Tail::whole(json), |token| token.range == string.inside),
+                None => Ok(Some(Token {
+                    form: Form::Quoted,
+                    escaped: string.escaped,
+                    ..Token::prose(string.inside)
+                })),
+            };
         }
+        Ok(None)
     }
 
     fn lex_until(
@@ -67,21 +87,6 @@ impl Tokens {
         Ok(None)
     }
 
-    /// In valid JSON, or a run of its members, the next string that is neither empty nor a key.
-    #[inline]
-    fn next_string_value(&mut self, json: &Tail<'_>) -> Result<Option<Token>, Broken> {
-        while let Some(string) = next_string(json.text.as_bytes(), &mut self.passed)? {
-            if !string.inside.is_empty() && !string.is_key {
-                return Ok(Some(Token {
-                    form: Form::Quoted,
-                    escaped: string.escaped,
-                    ..Token::prose(string.inside)
-                }));
-            }
-        }
-        Ok(None)
-    }
-
     /// The keys that the last token lies under.
     pub(crate) fn path(&self) -> KeyPath<'_> {
         self.keys.as_ref().map(Keys::path).unwrap_or_default()
@@ -89,10 +94,10 @@ impl Tokens {
 }
 
 /// A string of valid JSON.
-pub(super) struct Quoted {
-    pub(super) inside: Range<usize>,
+pub(crate) struct Quoted {
+    pub(crate) inside: Range<usize>,
     pub(super) escaped: bool,
-    pub(super) is_key: bool,
+    pub(crate) is_key: bool,
 }
 
 /// In valid JSON, or a run of its members, the first string after `passed`. That moves past it, and past

@@ -55,14 +55,19 @@ impl<'a> Parsed<'a> {
         self.index.node(self.json, handle)
     }
 
+    #[inline]
+    pub(crate) fn spelled(&self, piece: &Piece) -> &'a [u8] {
+        piece.span.of(if piece.spelling == Spelling::Line {
+            self.bytes
+        } else {
+            self.json
+        })
+    }
+
     /// What a piece's bytes spell. For JSON content, that is the JSON.
     #[inline]
     pub(crate) fn read(&self, piece: &Piece) -> Cow<'a, str> {
-        match piece.spelling {
-            Spelling::String { escaped } => string::read(piece.span.of(self.json), escaped),
-            Spelling::Inline => string::utf8(piece.span.of(self.json)).into(),
-            Spelling::Line => string::utf8(piece.span.of(self.bytes)).into(),
-        }
+        string::read(self.spelled(piece), piece.is_escaped())
     }
 
     /// The length of what a piece spells.

@@ -124,9 +124,14 @@ impl Work {
                 })
             }
             Self::Whole { about, words } => {
-                detect::each_text(words, &about.get(), edits, |text, about, edits| {
-                    detect::guard_text(text, about, Reading::Decoded, scanner, actor, edits)
-                })?;
+                detect::guard_passage(
+                    words,
+                    &about.get(),
+                    Reading::Decoded,
+                    scanner,
+                    actor,
+                    edits,
+                )?;
                 Ok(Progress {
                     settled: words.len(),
                     is_done: true,

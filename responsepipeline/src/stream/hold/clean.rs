@@ -7,7 +7,7 @@ use crate::text::{About, Content, TextKind};
 const MOST_TEXTS: usize = 16;
 const MOST_BYTES: usize = 16 << 10;
 
-/// The latest whole texts in which no guard found anything, and so would find nothing again.
+/// The latest whole texts in which the judge found nothing, and so would find nothing again.
 #[derive(Default)]
 pub(super) struct Clean {
     texts: VecDeque<(TextKind, Content, Box<str>)>,
@@ -21,9 +21,9 @@ fn is_plain(about: &About<'_>) -> bool {
 
 impl Clean {
     #[inline]
-    pub(super) fn has(&self, words: &str, about: &About<'_>) -> bool {
+    pub(super) fn has(&self, words: &[u8], about: &About<'_>) -> bool {
         let is_same = |(kind, content, known): &(_, _, Box<str>)| {
-            **known == *words && (*kind, *content) == (about.kind, about.content)
+            known.as_bytes() == words && (*kind, *content) == (about.kind, about.content)
         };
         is_plain(about) && self.texts.iter().any(is_same)
     }
