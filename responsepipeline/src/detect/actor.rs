@@ -18,8 +18,8 @@ pub(crate) fn is_blank(replacement: &str) -> bool {
 pub(crate) struct Actor<'a> {
     pub(crate) policy: &'a Policy,
     pub(crate) tally: &'a mut Tally,
-    /// In a second pass, tells whether some words are part of what another guard left.
-    pub(crate) second_pass: Option<&'a dyn Fn(&str) -> bool>,
+    /// In a round after the first, tells whether some words are part of what another guard left.
+    pub(crate) later_round: Option<&'a dyn Fn(&str) -> bool>,
     /// `false` for a text whose findings are counted where it first came by.
     pub(crate) counts: bool,
     /// `None` in a response.
@@ -47,7 +47,7 @@ impl<'a> Actor<'a> {
         Self {
             policy,
             tally,
-            second_pass: None,
+            later_round: None,
             counts: true,
             outbound: None,
         }
@@ -80,7 +80,7 @@ impl<'a> Actor<'a> {
         is_new: bool,
     ) -> Result<Option<Action>, StageError> {
         let action = self.policy.action_for(rule);
-        if let Some(others_left) = self.second_pass
+        if let Some(others_left) = self.later_round
             && (action == Action::Report || self.tally.has_left(words) || others_left(words))
         {
             return Ok(None);
@@ -115,7 +115,7 @@ impl<'a> Actor<'a> {
         let replacement = match share.rule.replacement() {
             _ if !share.is_first => "",
             // In a stream, the text on its left may have gone out, and a later round could not take it back.
-            "" if self.second_pass.is_some() => WEDGE,
+            "" if self.later_round.is_some() => WEDGE,
             replacement => replacement,
         };
         if self.policy.part == Part::All {

@@ -22,10 +22,10 @@ pub(super) fn guard(
     actor: &mut Actor<'_>,
 ) -> Result<bool, StageError> {
     // What a part has by itself is counted already.
-    let pass = actor.second_pass;
-    actor.second_pass = pass.or(Some(&|_| false));
+    let pass = actor.later_round;
+    actor.later_round = pass.or(Some(&|_| false));
     let edits = find(document, seen, reading, scanner, actor);
-    actor.second_pass = pass;
+    actor.later_round = pass;
     let Some(edits) = edits? else {
         return Ok(false);
     };

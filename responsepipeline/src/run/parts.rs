@@ -58,12 +58,12 @@ impl<S: Runnable + ?Sized> Parts<S> {
         parts
     }
 
-    /// The guards that read everything a second time, right after the last of them.
+    /// The guards that take further rounds, right after the last of them.
     ///
     /// An edit can put together what an earlier guard would have found. So these are the guards up to
     /// the last that edits, if there are two or more. Those that can't change the outcome are left out.
     /// A slow guard is among them, as it may be the last, but it is never asked again.
-    pub(crate) fn second_pass(&self) -> Vec<usize> {
+    pub(crate) fn guards_of_a_round(&self) -> Vec<usize> {
         let (mut guards, mut up_to_last_edit) = (Vec::new(), 0);
         for (stage, slot) in self
             .slots
@@ -100,13 +100,13 @@ impl<S: Runnable + ?Sized> Parts<S> {
         message: &mut S::Message,
         log: &mut RunLog<S>,
     ) -> Result<(), ProviderError> {
-        let (is_timed, mut second_pass, mut result) = (!self.observers.is_empty(), None, Ok(()));
+        let (is_timed, mut round, mut result) = (!self.observers.is_empty(), None, Ok(()));
         for (stage, slot) in self.slots.iter().enumerate() {
             let (record, error) = slot.run(cx, message, &mut log.original, is_timed).await;
             log.push(record);
             result = error.map_or(Ok(()), Err);
             if result.is_ok() && log.original.is_some() && stage > 0 {
-                let guards = second_pass.get_or_insert_with(|| self.second_pass());
+                let guards = round.get_or_insert_with(|| self.guards_of_a_round());
                 if guards.last() == Some(&stage) {
                     result = self.run_until_rest(guards, cx, message, log);
                 }
@@ -193,7 +193,7 @@ impl<S: Runnable + ?Sized> Parts<S> {
                 let (policy, others_left) =
                     (&*Policy::of(detector), |words: &str| log.has_left(words));
                 let actor = Actor {
-                    second_pass: Some(&others_left),
+                    later_round: Some(&others_left),
                     ..Actor::new(policy, &mut record.tally)
                 };
                 S::guard(message, (detector, cx), seen, actor)

@@ -10,7 +10,7 @@ use crate::{Outcome, TextKinds, fault::contain};
 /// Security-critical guards in a row share a step. A stage that has nothing to do gets none.
 pub(super) fn steps(stages: &mut Stages<'_>, grammar: Grammar) -> Result<Vec<Step>, Halt> {
     let parts = stages.parts;
-    let second_pass = parts.second_pass();
+    let round = parts.guards_of_a_round();
     let mut plan = Plan {
         steps: Vec::new(),
         passes: Vec::new(),
@@ -18,8 +18,8 @@ pub(super) fn steps(stages: &mut Stages<'_>, grammar: Grammar) -> Result<Vec<Ste
     };
     for stage in 0..parts.slots.len() {
         plan.add(stage, false, stages)?;
-        if second_pass.last() == Some(&stage) {
-            second_pass
+        if round.last() == Some(&stage) {
+            round
                 .iter()
                 .try_for_each(|stage| plan.add(*stage, true, stages))?;
         }

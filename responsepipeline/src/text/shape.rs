@@ -14,7 +14,7 @@ pub(crate) type Fields = &'static [(&'static str, Shape)];
 pub(crate) enum Shape {
     /// A string that is an id, an enum, a signature or base64.
     Structure,
-    /// Structure that differs from event to event, and that no shape reads: padding, or a counter.
+    /// Structure that differs from event to event, and that no shape reads: padding, a counter or an id.
     Noise,
     /// Nothing is known: every string in it is a text. In a delta, each is a channel.
     Unknown,

@@ -1,12 +1,12 @@
 //! Where personal data may be, told from bytes alone.
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, mask8x64};
 use ibex_responsepipeline::Window;
 
 use crate::{
     spelling,
     text::{
-        Block, ByteTable, LONGEST_BY_BYTES, Marker, Marks, after, begins_ideograph,
+        Block, ByteTable, LONGEST_BY_BYTES, Lanes, Marker, Marks, begins_ideograph,
         begins_other_digit, bits, bits_and_ahead, byte_table, fold, in_range, is_invisible,
         runs_of,
     },
@@ -56,23 +56,19 @@ impl Marker for Anchors {
     #[inline(always)]
     fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
         let (own, ahead) = (block.own(), block.ahead());
-        let digits = bits(own.is_digit());
-        let firsts = digits & !after(digits, block.before().is_ascii_digit());
-        let mut found = 0;
-        if firsts != 0 {
-            // A rough form of `is_plainly_nothing`. Digits and all that joins them lie below the colon.
-            let other = bits_and_ahead(own.is_not_ascii(), ahead.is_not_ascii());
-            let digit_like = other | bits_and_ahead(own.is_digit(), ahead.is_digit());
-            let in_number =
-                other | bits_and_ahead(own.within(b' ', b'9'), ahead.within(b' ', b'9'));
-            let in_number = in_number & !bits_and_ahead(own.is(b','), ahead.is(b','));
-            let near_odd =
-                !runs_of::<4>(!(other | bits_and_ahead(own.is(b':'), ahead.is(b':'))) >> 1);
-            let after_letters =
-                bits(block.shifted(-1).at_least(b'A') & block.shifted(-2).at_least(b'A'));
-            let may_be_iban = after_letters & runs_of::<2>(digit_like);
-            found = firsts & (runs_of::<SHORTEST>(in_number) | near_odd | may_be_iban);
-        }
+        let firsts = bits(own.is_digit() & !block.shifted(-1).is_digit());
+        // A rough form of `is_plainly_nothing`.
+        let long = runs_of::<SHORTEST>(bits_and_ahead(
+            may_be_in_number(own),
+            may_be_in_number(ahead),
+        ));
+        let near_colon =
+            !runs_of::<4>(!bits_and_ahead(may_be_colon(own), may_be_colon(ahead)) >> 1);
+        let next = block.shifted(1);
+        let may_be_iban = block.shifted(-2).at_least(b'A')
+            & block.shifted(-1).at_least(b'A')
+            & (next.is_digit() | next.is_not_ascii());
+        let mut found = firsts & (long | near_colon | bits(may_be_iban));
         if bits(own.within(0xD9, 0xE0) | own.at_least(0xEF)) != 0 {
             found |= block.bits_by(|[_, first, second, third]| {
                 begins_other_digit(first, second, third)
@@ -81,6 +77,17 @@ impl Marker for Anchors {
         }
         found | bits(own.is(b'@'))
     }
+}
+
+/// Digits and all that joins them lie below the colon.
+#[inline(always)]
+fn may_be_in_number<S: Simd>(bytes: Lanes<S>) -> mask8x64<S> {
+    bytes.within(b' ', b'9') & !bytes.is(b',') | bytes.is_not_ascii()
+}
+
+#[inline(always)]
+fn may_be_colon<S: Simd>(bytes: Lanes<S>) -> mask8x64<S> {
+    bytes.is(b':') | bytes.is_not_ascii()
 }
 
 /// Whether a character with this first byte may be folded to `@` or a digit.

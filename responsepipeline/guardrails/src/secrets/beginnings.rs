@@ -23,8 +23,17 @@ pub(super) fn of(text: &str, from: usize, is_final: bool) -> impl Iterator<Item 
         }
         next_host - at <= url::FURTHEST_HOST
     };
-    Marks::<Beginnings>::new(text, from)
-        .filter(move |at| is_worth_a_look(bytes, *at, || !is_final || has_host_after(*at)))
+    // Nothing is shorter than a URL's `p@h`.
+    let room = move |at: usize| {
+        if is_final {
+            bytes.len() - at
+        } else {
+            usize::MAX
+        }
+    };
+    Marks::<Beginnings>::new(text, from).filter(move |at| {
+        room(*at) >= 3 && is_worth_a_look(bytes, *at, || !is_final || has_host_after(*at))
+    })
 }
 
 /// A quick no for nearly every word. It passes whatever a rule might find, however the text goes on.
@@ -65,15 +74,10 @@ impl Marker for Beginnings {
         let after_dash = before.is(b'-') & own.is(b'p')
             | (before.is(b'-') | before.is_not_ascii()) & own.is(b'B');
         let after_sign = after_dash | before.is(b'/');
-        let (promising, after_colon) = (long | bits(after_sign), bits(before.is(b':')));
-        let mut found = 0;
-        if promising != 0 {
-            let in_word = bits(own.is_letter() | own.is_digit());
-            found = promising & in_word & !after(in_word, block.before().is_ascii_alphanumeric());
-        }
-        if after_colon != 0 {
-            found |= after_colon & bits(own.within(b'!', b'~') & !own.is(b'/') & !own.is(b'"'));
-        }
+        let in_word = bits(own.is_letter() | own.is_digit());
+        let begins_word = in_word & !after(in_word, block.before().is_ascii_alphanumeric());
+        let after_colon = before.is(b':') & own.within(b'!', b'~') & !(own.is(b'/') | own.is(b'"'));
+        let mut found = begins_word & (long | bits(after_sign)) | bits(after_colon);
         if bits(own.is(0xEF)) != 0 {
             found |= block.bits_by(|[_, character @ ..]| is_full_width_letter(character));
         }

@@ -129,15 +129,22 @@ impl Tails {
             & fitting(block, -2, c)
             & fitting(block, -1, d);
         let (mut left, mut found) = (ends & !bits(fitting.simd_eq(0)), 0);
-        while left != 0 {
-            let bit = left.trailing_zeros();
-            let slot = Self::slot(block.four_before(bit));
-            found |= self
-                .hashes
-                .get(slot / 64)
-                .map_or(0, |word| word >> (slot % 64) & 1)
-                << bit;
-            left &= left - 1;
+        loop {
+            // Few blocks have more, so the loop's end is easy to predict.
+            for _ in 0..3 {
+                let (lowest, slot) = (
+                    left & left.wrapping_neg(),
+                    Self::slot(block.four_before(left.trailing_zeros())),
+                );
+                let is_known = self
+                    .hashes
+                    .get(slot / 64)
+                    .map_or(0, |word| word >> (slot % 64) & 1);
+                (found, left) = (found | (lowest * is_known), left ^ lowest);
+            }
+            if left == 0 {
+                break;
+            }
         }
         found
     }

@@ -52,8 +52,9 @@ struct Openers;
 impl Marker for Openers {
     #[inline(always)]
     fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
-        let own = block.own();
-        bits(own.is(b'\\') | own.is(b'%') | own.is(ESC))
+        let (own, next) = (block.own(), block.shifted(1));
+        // Most percent signs end a number.
+        bits(own.is(b'\\') | own.is(b'%') & next.at_least(b'0') | own.is(ESC))
     }
 }
 

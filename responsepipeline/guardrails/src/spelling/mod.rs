@@ -132,15 +132,8 @@ pub(crate) const fn lookbehind<R: Rules>() -> usize {
 
 /// Whatever may be an escape is suspect too.
 pub(crate) fn screen<R: Rules>(rules: &R, text: &str, suspect: &mut dyn FnMut(usize)) -> bool {
-    let is_percentage = |at: &usize| match text.as_bytes().get(*at..) {
-        Some([b'%', first, second, ..]) => {
-            !first.is_ascii_hexdigit() || !second.is_ascii_hexdigit()
-        }
-        _ => false,
-    };
     rules.screen(text, suspect) && {
-        let escapes = escape::openers(text, 0).filter(|at| !is_percentage(at));
-        escapes.for_each(suspect);
+        escape::openers(text, 0).for_each(suspect);
         true
     }
 }

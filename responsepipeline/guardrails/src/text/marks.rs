@@ -24,6 +24,7 @@ pub(crate) trait Marker {
     /// A bit for each byte of the block that is worth a look, the lowest for the first. It must pick no
     /// byte in the middle of a character, and a byte that is not ASCII may stand for anything.
     ///
+    /// A branch that goes either way costs more than the work that it saves, so keep them for rare bytes.
     /// It is compiled for each kind of processor, so it and all that it calls must be `#[inline(always)]`.
     fn pick<S: Simd>(block: Block<'_, S>) -> u64;
 }

@@ -14,7 +14,7 @@ use crate::{
 
 const SHARED: Fields = &[
     ("type", Structure),
-    ("item_id", Structure),
+    ("item_id", Noise),
     ("response_id", Structure),
     ("obfuscation", Noise),
     ("sequence_number", Noise),

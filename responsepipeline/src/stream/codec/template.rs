@@ -21,6 +21,24 @@ fn is_hole(piece: &Piece) -> bool {
     piece.flow == Flow::Fragment && !piece.span.is_empty()
 }
 
+/// Whether two ends of an event are the same closing brackets, but for the spaces before the last.
+/// Anthropic pads each event so.
+#[inline]
+fn differ_in_padding(one: &[u8], other: &[u8]) -> bool {
+    fn unpadded(end: &[u8]) -> Option<&[u8]> {
+        let inside = end.strip_suffix(b"}\n\n")?;
+        let padding = inside
+            .iter()
+            .rev()
+            .take_while(|byte| **byte == b' ')
+            .count();
+        inside
+            .get(..inside.len() - padding)
+            .filter(|it| it.iter().all(|byte| matches!(byte, b'}' | b']')))
+    }
+    unpadded(one).is_some_and(|one| Some(one) == unpadded(other))
+}
+
 impl Template {
     const LARGEST: usize = 2048;
 
@@ -92,7 +110,8 @@ impl Template {
                 });
             }
         }
-        (bytes.get(pos..) == self.bytes.get(known..)).then(|| {
+        let (rest, known_rest) = (bytes.get(pos..)?, self.bytes.get(known..)?);
+        (rest == known_rest || differ_in_padding(rest, known_rest)).then(|| {
             pieces.for_each(|piece| layout.pieces.push(moved(piece, known, pos)));
             layout.marks.extend_from_slice(&self.layout.marks);
         })

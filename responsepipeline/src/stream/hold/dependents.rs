@@ -58,6 +58,9 @@ impl Dependents {
     /// The newest event has text in this group, which is what early logprobs were waiting for.
     #[inline]
     pub(super) fn note_text(&mut self, group: u32, queue: &mut Queue) -> Result<(), Broken> {
+        if self.is_empty() {
+            return Ok(());
+        }
         match self.early_tokens.remove(&group) {
             Some(tickets) => self.let_follow(tickets, queue),
             None => Ok(()),

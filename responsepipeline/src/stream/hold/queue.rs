@@ -60,7 +60,9 @@ impl Queue {
 
     #[inline]
     pub(super) fn fill(&mut self, event: Event) -> Result<(), Broken> {
-        self.late.extend(event.is_late.then_some(self.newest()));
+        if event.is_late {
+            self.late.push_back(self.newest());
+        }
         self.load = self.load + load_of(&event);
         self.get(self.newest())?.event = Some(event);
         Ok(())

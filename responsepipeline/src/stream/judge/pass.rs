@@ -124,13 +124,13 @@ impl Pass {
                 is_request: false,
                 findings: &mut self.findings,
             };
-            let second_pass = self.is_second.then_some(&others_left as _);
+            let later_round = self.is_second.then_some(&others_left as _);
             work(
                 scanner,
                 &mut Actor {
                     policy: &self.policy,
                     tally: &mut tally,
-                    second_pass,
+                    later_round,
                     counts,
                     outbound: None,
                 },

@@ -137,9 +137,8 @@ impl Lexer {
     /// Takes a few more words of prose, if they plainly lead to no JSON. Most fragments are such.
     #[inline(always)]
     pub(crate) fn skip_words(&mut self, words: &str) -> bool {
-        let is_plain = self.state == State::Prose(0)
-            && words.len() <= 32
-            && !words.bytes().any(|byte| byte == b'`' || byte == b'~');
+        let is_plain =
+            self.state == State::Prose(0) && words.len() <= 32 && !has_fence_sign(words.as_bytes());
         self.pos += if is_plain { words.len() } else { 0 };
         is_plain
     }
@@ -377,6 +376,19 @@ impl Lexer {
         self.expects_key &= !ends;
         token
     }
+}
+
+#[inline(always)]
+fn has_fence_sign(bytes: &[u8]) -> bool {
+    #[expect(clippy::indexing_slicing, reason = "computed at compile time")]
+    static IS_SIGN: [bool; 256] = {
+        let mut table = [false; 256];
+        (table[b'`' as usize], table[b'~' as usize]) = (true, true);
+        table
+    };
+    bytes
+        .iter()
+        .any(|byte| IS_SIGN.get(usize::from(*byte)) == Some(&true))
 }
 
 /// Levels past the last bit read as arrays.
