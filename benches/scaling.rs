@@ -10,15 +10,12 @@
 use std::{hint::black_box, process::ExitCode, time::Instant};
 
 use allocation_counter::measure;
-use futures_lite::future::block_on;
 use ibex_benches::{inputs::Inputs, jobs};
-use ibex_guardrails::RequestSettings;
 use ibex_injection::{InjectionMode, Injector};
 use ibex_responsepipeline::{
-    Bytes, ChatRequest, ChatResponse, Context,
+    Bytes, ChatResponse, Context,
     Dialect::{self, Anthropic, Gemini, OpenAiChat, OpenAiResponses},
-    Edits, MaskKey, Pipeline, SecurityCritical, Stage, StageContext, StageError, Vault,
-    async_trait,
+    Edits, Pipeline, SecurityCritical, Stage, StageContext, StageError, async_trait,
 };
 use serde_json::json;
 
@@ -86,30 +83,17 @@ fn history(turns: usize, values: usize) -> Bytes {
     format!(r#"{{"messages":[{}]}}"#, list(turns, turn)).into()
 }
 
-/// Gives the context with its vault, and the masked request.
-fn masker() -> impl Fn(&Bytes) -> (Context, Bytes) {
-    let settings: RequestSettings = "pii,secrets".parse().unwrap();
-    let guards = settings.masking().builder().build().unwrap();
-    let key = MaskKey::new([7; 32]).unwrap();
-    move |body| {
-        let cx = Context::new().with_vault(Vault::new(&key, "acme"));
-        let request = ChatRequest::decode(OpenAiChat, body.clone()).unwrap();
-        let masked = block_on(guards.run(&cx, request)).unwrap().into_bytes();
-        (cx, masked)
-    }
-}
-
 fn masked(turns: usize, values: usize) -> Work {
-    let (mask, body) = (masker(), history(turns, values));
-    let (cx, sent) = mask(&body);
+    let (mask, body) = (jobs::masker(), history(turns, values));
+    let (cx, sent) = mask(OpenAiChat, &body);
     assert_eq!(cx.vault().unwrap().len(), values);
     assert!(!str::from_utf8(&sent).unwrap().contains(" 4152"));
-    Box::new(move || drop(black_box(mask(&body))))
+    Box::new(move || drop(black_box(mask(OpenAiChat, &body))))
 }
 
 /// The answer repeats a masked message with so many values.
 fn restored(values: usize) -> Work {
-    let (cx, sent) = masker()(&history(1, values));
+    let (cx, sent) = jobs::masker()(OpenAiChat, &history(1, values));
     let sent: serde_json::Value = serde_json::from_slice(&sent).unwrap();
     let body = Bytes::from(answer(sent["messages"][0]["content"].as_str().unwrap()));
     let restore = move || jobs::respond(&Pipeline::default(), &cx, OpenAiChat, &body);
@@ -196,6 +180,10 @@ const CASES: &[Case] = &[
                 list(n, |i| format!(r#""k{i}":"ann@example.com""#))
             ),
         )
+    }),
+    ("suspect strings in one container", |n| {
+        let rows = list(n, |i| format!(r#"{{"day":"2024-01-15","note":"a\n{i}"}}"#));
+        guarded(OpenAiChat, format!(r#"{{"rows":[{rows}]}}"#))
     }),
     ("digits", |n| {
         guarded(OpenAiChat, answer(&"1234567890".repeat(n)))

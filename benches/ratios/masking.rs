@@ -4,44 +4,26 @@ use std::sync::Arc;
 
 use ibex_benches::{
     inputs::Inputs,
-    jobs::{self, inject_by_value, now, rewrite},
+    jobs::{self, inject_by_value, masker, now, rewrite},
     race::Race,
     recorded::recordings,
 };
 use ibex_host::{
     Ibex, Resolver, Tenant,
     directive::{Change, Directives, MemoryStore},
-    guardrails::RequestSettings,
     http::{Request, Response},
 };
 use ibex_injection::{InjectionMode::SystemFirst, Injector};
 use ibex_responsepipeline::{
-    Bytes, ChatRequest, Context,
+    Bytes, Context,
     Dialect::{self, OpenAiChat},
-    MaskKey, RequestPipeline, Vault,
 };
 use serde_json::{Value, json};
 
 const ADDRESS: &str = "ann@example.com";
 
-fn guards() -> RequestPipeline {
-    let settings: RequestSettings = "pii,secrets".parse().unwrap();
-    settings.masking().builder().build().unwrap()
-}
-
-fn key() -> MaskKey {
-    MaskKey::new([7; 32]).unwrap()
-}
-
-/// Gives the masked request, and how many values its vault has.
-fn masker() -> impl Fn(Dialect, &Bytes) -> (Bytes, usize) {
-    let (guards, key) = (guards(), key());
-    move |dialect, body| {
-        let cx = Context::new().with_vault(Vault::new(&key, "acme"));
-        let request = ChatRequest::decode(dialect, body.clone()).unwrap();
-        let masked = now(guards.run(&cx, request)).unwrap().into_bytes();
-        (masked, cx.vault().unwrap().len())
-    }
+fn values(cx: &Context) -> usize {
+    cx.vault().unwrap().len()
 }
 
 fn is_json(bytes: &[u8]) -> bool {
@@ -58,7 +40,7 @@ pub(crate) fn recorded(case: &str) {
         .side(
             "ibex",
             |(dialect, body)| mask(*dialect, body),
-            |(_, body), (out, values)| is_json(&out) && (out == body) == (values == 0),
+            |(_, body), (cx, out)| is_json(&out) && (out == body) == (values(&cx) == 0),
         )
         .side(
             "serde_json",
@@ -96,11 +78,11 @@ pub(crate) fn agent_turn(case: &str) {
     );
     let mask = masker();
     let ours = |body: &Bytes| {
-        let (masked, values) = mask(OpenAiChat, body);
+        let (cx, masked) = mask(OpenAiChat, body);
         let injector = Injector::new(&directive, SystemFirst);
         (
             injector.apply(OpenAiChat, masked).unwrap().into_bytes(),
-            values,
+            values(&cx),
         )
     };
     let is_injected = |out: &[u8]| {
@@ -125,7 +107,7 @@ fn pairs() -> Vec<(&'static str, Bytes, Bytes)> {
         let (_, members) = str::from_utf8(body).unwrap().split_once('{').unwrap();
         Bytes::from(format!(r#"{{"note":"{words}",{members}"#))
     };
-    let (masked, _) = masker()(OpenAiChat, &with(&r#"{"a":0}"#.into(), ADDRESS));
+    let (_, masked) = masker()(OpenAiChat, &with(&r#"{"a":0}"#.into(), ADDRESS));
     let placeholder = serde_json::from_slice::<Value>(&masked).unwrap()["note"].take();
     let paths = [
         (OpenAiChat, "/v1/chat/completions"),
@@ -156,10 +138,10 @@ pub(crate) fn exchange(case: &str) {
     );
     now(Directives::new(store.clone()).publish(&org, &agent, &directive, Change::by("ops")))
         .unwrap();
-    let builder = Ibex::builder(Resolver::new(store)).requests(guards());
+    let builder = Ibex::builder(Resolver::new(store)).requests(jobs::masking());
     let ibex = builder
         .responses(jobs::four_guards())
-        .mask_with(key())
+        .mask_with(jobs::key())
         .build()
         .unwrap();
     let ours = |(path, request, answer): &(&str, Bytes, Bytes)| {

@@ -5,10 +5,10 @@ use std::{
     task::{Poll, Waker},
 };
 
-use ibex_guardrails::{injection, leak, pii, secrets};
+use ibex_guardrails::{RequestSettings, injection, leak, pii, secrets};
 use ibex_responsepipeline::{
-    Bytes, ChatResponse, Context, Dialect, Edits, Pipeline, Stage, StageContext, StageError,
-    TextKind, async_trait,
+    Bytes, ChatRequest, ChatResponse, Context, Dialect, Edits, MaskKey, Pipeline, RequestPipeline,
+    Stage, StageContext, StageError, TextKind, Vault, async_trait,
 };
 use serde_json::{Value, json};
 
@@ -63,6 +63,28 @@ pub fn two_guards() -> Pipeline {
 pub fn four_guards() -> Pipeline {
     let builder = Pipeline::builder().stage(leak()).stage(secrets());
     builder.stage(pii()).stage(injection()).build().unwrap()
+}
+
+/// Masks what `secrets` and `pii` find.
+pub fn masking() -> RequestPipeline {
+    let settings: RequestSettings = "pii,secrets".parse().unwrap();
+    settings.masking().builder().build().unwrap()
+}
+
+/// The key that every benchmark masks with.
+pub fn key() -> MaskKey {
+    MaskKey::new([7; 32]).unwrap()
+}
+
+/// Gives a new context with its vault, and the masked request.
+pub fn masker() -> impl Fn(Dialect, &Bytes) -> (Context, Bytes) {
+    let (guards, key) = (masking(), key());
+    move |dialect, body| {
+        let cx = Context::new().with_vault(Vault::new(&key, "acme"));
+        let request = ChatRequest::decode(dialect, body.clone()).unwrap();
+        let masked = now(guards.run(&cx, request)).unwrap().into_bytes();
+        (cx, masked)
+    }
 }
 
 /// What a gateway built on `serde_json::Value` does to a body, before it scans anything.
