@@ -108,7 +108,8 @@ impl<S: Runnable + ?Sized> Parts<S> {
             if result.is_ok() && log.original.is_some() && stage > 0 {
                 let guards = round.get_or_insert_with(|| self.guards_of_a_round());
                 if guards.last() == Some(&stage) {
-                    result = self.run_until_rest(guards, cx, message, log);
+                    let seen = log.original.as_ref().map(S::document).cloned();
+                    result = self.run_until_rest(guards, cx, message, seen, log);
                 }
             }
             if result.is_err() {
@@ -124,15 +125,15 @@ impl<S: Runnable + ?Sized> Parts<S> {
         result
     }
 
-    /// Lets the guards read what has changed, again and again until they change nothing more.
+    /// Lets the guards read what has changed since `seen`, again and again until they change nothing more.
     fn run_until_rest(
         &self,
         guards: &[usize],
         cx: &Context,
         message: &mut S::Message,
+        mut seen: Option<Document>,
         log: &mut RunLog<S>,
     ) -> Result<(), ProviderError> {
-        let mut seen = log.original.as_ref().map(S::document).cloned();
         for round in 2..=MOST_ROUNDS {
             let before = S::document(message).clone();
             for &guard in guards {
@@ -152,7 +153,7 @@ impl<S: Runnable + ?Sized> Parts<S> {
         Ok(())
     }
 
-    /// Lets the guards read what has changed since they ran. Returns whether they edited.
+    /// Lets all guards take rounds over what has changed since they ran. Returns whether they edited.
     pub(crate) fn guard_changes(
         &self,
         cx: &Context,
@@ -161,13 +162,14 @@ impl<S: Runnable + ?Sized> Parts<S> {
         log: &mut RunLog<S>,
     ) -> Result<bool, ProviderError> {
         let before = S::document(message).clone();
-        for (stage, slot) in self.slots.iter().enumerate() {
-            if !slot.options.shadow
+        let is_guard = |slot: &Slot<S>| {
+            !slot.options.shadow
                 && matches!(contain(|| slot.stage.as_detector().is_some()), Ok(true))
-            {
-                self.run_again((stage, false), cx, message, Some(seen), log)?;
-            }
-        }
+        };
+        let guards: Vec<_> = (self.slots.iter().enumerate())
+            .filter_map(|(stage, slot)| is_guard(slot).then_some(stage))
+            .collect();
+        self.run_until_rest(&guards, cx, message, Some(seen.clone()), log)?;
         Ok(!before.shares_body_with(S::document(message)))
     }
 

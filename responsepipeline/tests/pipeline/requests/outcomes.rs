@@ -99,6 +99,16 @@ fn no_guard_puts_together_what_an_earlier_one_would_have_found() {
 }
 
 #[test]
+fn guards_take_rounds_over_what_spreading_puts_together() {
+    // A plus after a word or a digit is a sum, so each placeholder frees just the next number.
+    let numbers = "+1 415 555 2671+1 415 555 2672+1 415 555 2673";
+    let turn = format!("password=hunter2Xy9 and hunter2Xy9{numbers}");
+    let sent = masked(&context("acme"), &[turn]).concat();
+    assert_eq!(sent.matches("[PHONE_").count(), 3, "{sent}");
+    assert!(!sent.contains("555 "), "{sent}");
+}
+
+#[test]
 fn settings_skip_by_speaker_and_by_kind() {
     let marked = r#"{"system":"$S","messages":[{"content":[{"text":"$U"},{"type":"tool_result","content":"$T"}]}]}"#;
     for (settings, redacted) in [
