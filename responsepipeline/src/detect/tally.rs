@@ -1,10 +1,16 @@
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, HashSet},
+    hash::BuildHasher,
+};
 
 use super::Rule;
 use crate::TextKind;
 
-/// So many bytes of a stage's replacements are remembered.
+/// So many bytes of a stage's replacements are remembered with all their parts. Searching more would be slow.
 const MOST_REMEMBERED: usize = 8 << 10;
+
+/// In a stream, so many earlier ones are still known whole, at least.
+const FEWEST_EARLIER: usize = 1024;
 
 /// What a stage has found, and what it left in its place. Mostly that is nothing, and one null pointer.
 #[derive(Clone, Default)]
@@ -15,6 +21,8 @@ struct Entries {
     counts: BTreeMap<String, u64>,
     /// The latest different replacements, each followed by a NUL.
     replacements: String,
+    /// The hashes of those before them, in two generations, the younger first.
+    earlier: [HashSet<u64>; 2],
     /// The rule of the finding that blocked.
     blocked_by: Option<Rule>,
     /// In a request, how many findings of each kind of text had to stay.
@@ -55,21 +63,43 @@ impl Tally {
     }
 
     pub(crate) fn note_replacement(&mut self, replacement: &str) {
-        if self.has_left(replacement) {
+        let entries = &mut **self.0.get_or_insert_default();
+        let (known, [young, _]) = (&mut entries.replacements, &mut entries.earlier);
+        if known.contains(replacement) {
             return;
         }
-        let known = &mut self.0.get_or_insert_default().replacements;
         if known.len() > MOST_REMEMBERED {
-            known.drain(..crate::text::floor_boundary(known, known.len() / 2));
+            let mut len = 0;
+            for old in known.split('\0') {
+                young.insert(young.hasher().hash_one(old));
+                len += old.len() + 1;
+                if len >= known.len() / 2 {
+                    break;
+                }
+            }
+            known.drain(..len);
         }
         known.extend([replacement, "\0"]);
     }
 
-    /// Whether these words are, or are part of, a replacement.
+    /// Keeps a stream's tally small. It is for between events, as later rounds are yet to read what an
+    /// event has just been given.
+    #[inline]
+    pub(crate) fn forget_oldest(&mut self) {
+        if let Some([young, old]) = self.0.as_mut().map(|entries| &mut entries.earlier)
+            && young.len() >= FEWEST_EARLIER
+        {
+            *old = std::mem::take(young);
+        }
+    }
+
+    /// Whether these words are a replacement, or part of a recent one.
     pub(crate) fn has_left(&self, words: &str) -> bool {
-        self.0
-            .as_ref()
-            .is_some_and(|entries| entries.replacements.contains(words))
+        let has =
+            |set: &HashSet<u64>| !set.is_empty() && set.contains(&set.hasher().hash_one(words));
+        self.0.as_ref().is_some_and(|entries| {
+            entries.earlier.iter().any(has) || entries.replacements.contains(words)
+        })
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Stages that could undo each other, or be left out.
 
-use ibex_guardrails::{injection, leak, pii, secrets};
+use ibex_guardrails::{Pii, injection, leak, pii, secrets};
 
 use crate::support::*;
 
@@ -87,6 +87,43 @@ fn guards_read_again_until_they_find_nothing() {
                 &format!("{before}{marked}"),
             );
         }
+    }
+}
+
+#[test]
+fn later_rounds_leave_any_number_of_replacements_alone() {
+    /// Puts another address in the place of each.
+    struct Alias;
+
+    impl Detector for Alias {
+        fn scan(
+            &self,
+            cx: &Context,
+            window: &Window<'_>,
+            out: &mut Findings,
+        ) -> Result<usize, StageError> {
+            let mut addresses = Findings::new();
+            let settled = Pii::new().scan(cx, window, &mut addresses)?;
+            for found in addresses.as_slice() {
+                let alias = format!("alias.{}", &window.text()[found.range()]);
+                out.add(&Rule::configured("alias", alias), found.range());
+            }
+            Ok(settled)
+        }
+    }
+
+    let builder = Pipeline::builder().stage(Guard::new("alias", Alias));
+    let pipeline = builder.stage(secrets()).build().unwrap();
+    let rows = (0..3000).map(|row| format!("«alias.»a{row}@example.com\n"));
+    let (input, expected) = sides(&rows.collect::<String>());
+    let (cx, place) = (&Context::new(), (OpenAiChat, Field::Answer));
+    assert!(in_body(&pipeline, cx, place, &input).0 == expected);
+    for size in [50, 2000, usize::MAX] {
+        let fragments: Vec<_> = input.as_bytes().chunks(size).map(text).collect();
+        assert!(
+            in_stream(&pipeline, cx, place, &fragments) == expected,
+            "by {size}"
+        );
     }
 }
 

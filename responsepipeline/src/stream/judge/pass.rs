@@ -107,6 +107,9 @@ impl Pass {
         }
         let started = (is_observed || slot.options.timeout.is_some()).then(Instant::now);
         let mut tally = std::mem::take(&mut record.tally);
+        if self.new_edits == 0 && !self.is_second {
+            tally.forget_oldest();
+        }
         let others_left = |words: &str| {
             stages
                 .records

@@ -241,6 +241,7 @@ impl Windowed {
                 return Ok(false);
             };
             let (replay, mut edits) = (Replay { slow, answers }, Vec::new());
+            record.tally.forget_oldest();
             let mut actor = Actor::new(&slow.policy, &mut record.tally);
             actor.counts = text.counts;
             let scanner = &mut Scanner::of_response(&replay, cx, findings);
