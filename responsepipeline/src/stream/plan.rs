@@ -17,11 +17,11 @@ pub(super) fn steps(stages: &mut Stages<'_>, grammar: Grammar) -> Result<Vec<Ste
         grammar,
     };
     for stage in 0..parts.slots.len() {
-        plan.add(stage, false, stages)?;
+        if let Some(pass) = plan.add(stage, false, stages)? {
+            plan.join(pass, stages);
+        }
         if round.last() == Some(&stage) {
-            round
-                .iter()
-                .try_for_each(|stage| plan.add(*stage, true, stages))?;
+            plan.add_second_round(&round, stages)?;
         }
     }
     plan.end_chain(stages);
@@ -36,7 +36,23 @@ struct Plan {
 }
 
 impl Plan {
-    fn add(&mut self, stage: usize, is_second: bool, stages: &mut Stages<'_>) -> Result<(), Halt> {
+    fn add_second_round(&mut self, guards: &[usize], stages: &mut Stages<'_>) -> Result<(), Halt> {
+        let mut round = Vec::with_capacity(guards.len());
+        for &guard in guards {
+            round.extend(self.add(guard, true, stages)?);
+        }
+        Pass::align(&mut round);
+        round.into_iter().for_each(|pass| self.join(pass, stages));
+        Ok(())
+    }
+
+    /// Adds a stage's own step, or gives its pass if it belongs in a chain.
+    fn add(
+        &mut self,
+        stage: usize,
+        is_second: bool,
+        stages: &mut Stages<'_>,
+    ) -> Result<Option<Pass>, Halt> {
         let (cx, is_observed) = (stages.cx, !stages.parts.observers.is_empty());
         let (slot, record) = stages.get(stage)?;
         if let Some(slow) = slot.stage.slow() {
@@ -45,7 +61,7 @@ impl Plan {
                 let windowed = Windowed::new(stage, slot, slow, cx, &stages.parts.limits);
                 self.push(vec![stage], Judge::Windowed(Box::new(windowed)), stages);
             }
-            return Ok(());
+            return Ok(None);
         }
         match contain(|| {
             Some(Pass::new(
@@ -58,23 +74,25 @@ impl Plan {
         }) {
             Err(fault) => stages.fault(stage, fault)?,
             Ok(Some(pass)) if pass.reads_nothing() => {}
-            Ok(Some(pass)) => {
-                if self
-                    .passes
-                    .last()
-                    .is_some_and(|last| !pass.can_follow(last))
-                {
-                    self.end_chain(stages);
-                }
-                self.passes.push(pass);
-            }
+            Ok(Some(pass)) => return Ok(Some(pass)),
             Ok(None) if slot.critical => {
                 self.end_chain(stages);
                 self.push(vec![stage], Judge::Buffered(Buffered::new(stage)), stages);
             }
             Ok(None) => record.outcome = Outcome::Skipped,
         }
-        Ok(())
+        Ok(None)
+    }
+
+    fn join(&mut self, pass: Pass, stages: &Stages<'_>) {
+        if self
+            .passes
+            .last()
+            .is_some_and(|last| !pass.can_follow(last))
+        {
+            self.end_chain(stages);
+        }
+        self.passes.push(pass);
     }
 
     fn end_chain(&mut self, stages: &Stages<'_>) {

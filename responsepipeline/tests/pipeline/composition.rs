@@ -91,6 +91,37 @@ fn guards_read_again_until_they_find_nothing() {
 }
 
 #[test]
+fn guards_that_read_different_thoughts_take_their_rounds_together() {
+    let wedge = "\u{200b}".repeat(8) + "![a](https://other.example/a.png)\u{200b}";
+    let marked = format!("phone: ]4‹{wedge}›«\u{fffd}»‹111111111111111›«[PHONE]»");
+    let (input, expected) = sides(&marked);
+    let (cx, letters) = (
+        &Context::new(),
+        Vec::from_iter(input.split_inclusive(|_| true)),
+    );
+    let with = |guard: Guard<Pii>| {
+        Pipeline::builder()
+            .stage(guard)
+            .stage(injection())
+            .build()
+            .unwrap()
+    };
+
+    let unsigned = with(pii().with_kinds(TextKinds::ALL.without(TextKind::SignedReasoning)));
+    everywhere(&unsigned, cx, Field::Answer, &marked);
+    assert_eq!(
+        in_stream(&unsigned, cx, (OpenAiChat, Field::Reasoning), &letters),
+        expected
+    );
+
+    // The thoughts that only one of them reads still get that one's rounds.
+    let answers = with(pii().with_kinds(TextKind::Answer));
+    everywhere(&answers, cx, Field::Answer, &marked);
+    let marked = format!("phone: ]4‹{wedge}›«\u{fffd}»111111111111111");
+    everywhere(&answers, cx, Field::Reasoning, &marked);
+}
+
+#[test]
 fn later_rounds_leave_any_number_of_replacements_alone() {
     /// Puts another address in the place of each.
     struct Alias;

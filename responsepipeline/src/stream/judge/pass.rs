@@ -13,7 +13,10 @@ use crate::{
     vault,
 };
 
+const THOUGHTS: [TextKind; 2] = [TextKind::Reasoning, TextKind::SignedReasoning];
+
 /// One guard's turn in a chain.
+#[derive(Clone)]
 pub(crate) struct Pass {
     pub(crate) stage: usize,
     pub(super) is_second: bool,
@@ -64,11 +67,33 @@ impl Pass {
     /// stops the stream anyway. They must also agree on which thoughts are one text, since signed and
     /// unsigned ones join only if both are read.
     pub(crate) fn can_follow(&self, other: &Self) -> bool {
-        let thoughts = |pass: &Self| {
-            [TextKind::Reasoning, TextKind::SignedReasoning]
-                .map(|kind| pass.policy.kinds.contains(kind))
+        self.is_critical && other.is_critical && self.thoughts() == other.thoughts()
+    }
+
+    fn thoughts(&self) -> TextKinds {
+        let is_read = |kind: &TextKind| self.policy.kinds.contains(*kind);
+        THOUGHTS.into_iter().filter(is_read).collect()
+    }
+
+    /// Makes a round's security-critical guards agree on thoughts, so that they share a chain and see each
+    /// other's edits. One that reads more thoughts than the others gets a pass for those at the end.
+    pub(crate) fn align(round: &mut Vec<Self>) {
+        let is_left_out = |kind: &TextKind| {
+            (round.iter()).any(|pass| pass.is_critical && !pass.policy.kinds.contains(*kind))
         };
-        self.is_critical && other.is_critical && thoughts(self) == thoughts(other)
+        let left_out: TextKinds = THOUGHTS.into_iter().filter(is_left_out).collect();
+        let mut apart = Vec::new();
+        for pass in round.iter_mut().filter(|pass| pass.is_critical) {
+            let thoughts = pass.thoughts();
+            if thoughts.iter().any(|kind| left_out.contains(kind)) {
+                let mut own = pass.clone();
+                own.policy.kinds = thoughts;
+                apart.push(own);
+                pass.policy.kinds = left_out.iter().fold(pass.policy.kinds, TextKinds::without);
+            }
+        }
+        round.retain(|pass| !pass.reads_nothing());
+        round.append(&mut apart);
     }
 
     /// Lets the guard [skim](Reader::skim) some words, unless it must be timed. If this returns `false`,
