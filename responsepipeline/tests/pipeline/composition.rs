@@ -122,6 +122,22 @@ fn guards_that_read_different_thoughts_take_their_rounds_together() {
 }
 
 #[test]
+fn a_guard_that_fails_open_does_not_part_the_rounds_of_the_others() {
+    let wedge = "\u{200b}".repeat(8) + "![a](https://other.example/a.png)\u{200b}";
+    let marked = format!("phone: ]4‹{wedge}›«\u{fffd}»‹111111111111111›«[PHONE]»");
+    let pipeline = Pipeline::builder()
+        .stage(pii())
+        .stage(secrets().with_critical(false))
+        .stage(injection());
+    everywhere(
+        &pipeline.build().unwrap(),
+        &Context::new(),
+        Field::Answer,
+        &marked,
+    );
+}
+
+#[test]
 fn later_rounds_leave_any_number_of_replacements_alone() {
     /// Puts another address in the place of each.
     struct Alias;
@@ -175,6 +191,39 @@ fn a_text_that_never_comes_to_rest_is_stopped() {
             assert!(!output.contains("2671"), "{output}");
         }
     }
+}
+
+#[test]
+fn a_stream_takes_as_many_rounds_as_a_body() {
+    /// Removes a pair of brackets with no other in it.
+    struct Innermost;
+
+    impl Detector for Innermost {
+        fn scan(
+            &self,
+            _: &Context,
+            window: &Window<'_>,
+            out: &mut Findings,
+        ) -> Result<usize, StageError> {
+            let text = window.text();
+            if !window.is_final() {
+                return Ok(window.start());
+            }
+            if let Some((start, end)) = text.rfind('(').zip(text.find(')')) {
+                out.add(&Rule::new("pair", ""), start..end + 1);
+            }
+            Ok(text.len())
+        }
+    }
+
+    let builder = Pipeline::builder().stage(Guard::new("pairs", Innermost));
+    let pipeline = builder.stage(secrets()).build().unwrap();
+    let nested = |depth| "(".repeat(depth) + &")".repeat(depth);
+    let marked = format!("‹{}›«\u{fffd}»", nested(15));
+    everywhere(&pipeline, &Context::new(), Field::Answer, &marked);
+    let too_deep = body(OpenAiChat, Field::Answer, &nested(16));
+    let stopped = run(&pipeline, OpenAiChat, &too_deep).unwrap_err();
+    assert_eq!(stopped.error().class(), "too_many_rounds");
 }
 
 #[test]

@@ -366,7 +366,8 @@ impl Feed<'_, '_> {
         }
         let output = Edit::apply_all(output, start, self.edits.iter())?;
         let removes = self.edits.iter().any(|edit| is_blank(&edit.with));
-        *rounds_due = (link.round + 1 + usize::from(removes)).max(*rounds_due);
+        let next = link.round + 1;
+        *rounds_due = (next + usize::from(removes && next < MOST_ROUNDS)).max(*rounds_due);
         link.composer.add_first(self.edits);
         Ok(output.into())
     }

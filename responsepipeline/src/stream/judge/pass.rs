@@ -75,9 +75,10 @@ impl Pass {
         THOUGHTS.into_iter().filter(is_read).collect()
     }
 
-    /// Makes a round's security-critical guards agree on thoughts, so that they share a chain and see each
-    /// other's edits. One that reads more thoughts than the others gets a pass for those at the end.
+    /// Lets a round's security-critical guards share a chain, so that later rounds see all their edits. Those
+    /// that fail open go first. One that reads more thoughts than the others gets a pass for those at the end.
     pub(crate) fn align(round: &mut Vec<Self>) {
+        round.sort_by_key(|pass| pass.is_critical);
         let is_left_out = |kind: &TextKind| {
             (round.iter()).any(|pass| pass.is_critical && !pass.policy.kinds.contains(*kind))
         };
