@@ -107,6 +107,16 @@ pub(crate) struct Mark {
     pub(crate) after_pieces: u32,
 }
 
+impl Mark {
+    /// Whether it is a call's id or its tool's name. Of other signals, the value is never read.
+    pub(crate) fn names_call(&self) -> bool {
+        match self.role {
+            Role::Signal(Signal::Open) => self.part.is_some(),
+            role => matches!(role, Role::Signal(Signal::Call)),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
     Fact(Fact),

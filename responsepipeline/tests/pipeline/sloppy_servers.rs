@@ -146,6 +146,18 @@ fn a_fragment_with_no_new_id_or_name_belongs_to_the_last_call() {
 }
 
 #[test]
+fn an_id_on_every_fragment_is_read_wherever_it_stands() {
+    // Events of one shape, in which the id moves with the length of the text before it.
+    let fragment = |n: usize, text: &str| {
+        let (text, group) = (json!(text), n / 2);
+        let call = format!(r#"{{"function":{{"arguments":{text}}},"id":"c","index":0}}"#);
+        format!(r#"{{"choices":[{{"delta":{{"tool_calls":[{call}]}},"index":{group}}}]}}"#)
+    };
+    let fragments = [r#"{"to":""#, "‹ann@examp›«[EMAIL]»", r#"‹le.com›"}"#];
+    chat(each(&fragments, fragment));
+}
+
+#[test]
 fn no_cumulative_delta_leaves_with_a_value() {
     let fragments = [
         "4111 1111",

@@ -108,6 +108,18 @@ impl Index {
         })
     }
 
+    /// Forgets the document, and keeps the memory.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.entries.clear();
+    }
+
+    /// Whether it knows of no value.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     #[inline]
     fn scan(&mut self, bytes: &[u8], start: usize, max_depth: usize) -> Result<(), BodyError> {
         use BodyErrorKind as Kind;

@@ -128,7 +128,8 @@ impl Event {
         grammar: Grammar,
     ) -> Result<(), BodyError> {
         self.give_up();
-        let layout = &mut self.insides.get_or_insert_default().layout;
+        let Insides { index, layout, .. } = &mut **self.insides.get_or_insert_default();
+        index.clear();
         if template.read(&self.bytes, layout).is_none() {
             self.parse(frame, grammar)?;
             template.learn(&self.bytes, self.parsed().layout);

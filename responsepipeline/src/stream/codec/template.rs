@@ -5,7 +5,7 @@
 
 use ibex_wire::{Span, scalar_end};
 
-use crate::text::{Fact, Flow, Layout, Piece, Role, Signal, Spelling};
+use crate::text::{Fact, Flow, Layout, Mark, Piece, Role, Spelling};
 
 /// An event, and the values in it that may differ in the next: its fragments and its noise.
 #[derive(Default)]
@@ -44,8 +44,8 @@ impl Template {
 
     /// Makes this parsed event the template, if it can be one.
     pub(super) fn learn(&mut self, bytes: &[u8], layout: &Layout) {
-        let needs_index = |role: Role| match role {
-            Role::Signal(signal) => signal == Signal::Call,
+        let needs_index = |mark: &Mark| match mark.role {
+            Role::Signal(_) => mark.names_call(),
             role => !matches!(role, Role::Fact(Fact::Usage)),
         };
         let is_plain =
@@ -54,7 +54,7 @@ impl Template {
             || !layout.pieces.iter().any(is_hole)
             || !layout.pieces.iter().all(is_plain)
             || !layout.pieces.is_sorted_by_key(|piece| piece.span)
-            || layout.marks.iter().any(|mark| needs_index(mark.role))
+            || layout.marks.iter().any(needs_index)
         {
             return;
         }

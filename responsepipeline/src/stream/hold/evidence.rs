@@ -77,10 +77,10 @@ impl Evidence {
         let index = (mark.group, mark.part);
         if !self.repeats_latest_call(index, parsed) {
             self.open(index, ticket);
-            let print = parsed.node(mark.node).as_str().map(|text| Print::of(&text));
+            let print = || parsed.node(mark.node).as_str().map(|text| Print::of(&text));
             match signal {
-                Signal::Call => self.call_name = print,
-                _ if mark.part.is_some() => self.call_id = print,
+                Signal::Call => self.call_name = print(),
+                _ if mark.names_call() => self.call_id = print(),
                 _ => {}
             }
         }

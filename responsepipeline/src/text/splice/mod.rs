@@ -52,6 +52,10 @@ impl Edited {
 impl<'a> Parsed<'a> {
     #[inline]
     pub(crate) fn node(&self, handle: Handle) -> Node<'a> {
+        debug_assert!(
+            !self.index.is_empty(),
+            "a template's event has no nodes to read"
+        );
         self.index.node(self.json, handle)
     }
 
