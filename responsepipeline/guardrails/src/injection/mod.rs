@@ -254,11 +254,7 @@ fn filler(source: &Source<'_>, range: Range<usize>) -> &'static str {
 fn has_no_opener(window: &Window<'_>) -> bool {
     static MAY_OPEN: ByteTable =
         byte_table!(|byte| matches!(byte, b'!' | b'<' | b'[' | b'(' | 0xE2 | 0xEF | 0xF3) as u8);
-    window
-        .unsettled()
-        .bytes()
-        .fold(0, |any, byte| any | MAY_OPEN.of(byte))
-        == 0
+    MAY_OPEN.flags_none(window.unsettled())
 }
 
 /// The characters with which markup begins, and those that may be invisible.

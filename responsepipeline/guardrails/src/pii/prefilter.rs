@@ -23,11 +23,7 @@ static MAY_ANCHOR: ByteTable = byte_table!(|byte| {
 #[inline(always)]
 pub(super) fn has_no_anchor(window: &Window<'_>, horizon: usize) -> bool {
     let unsettled = window.unsettled();
-    unsettled.len() <= LONGEST_BY_BYTES
-        && unsettled
-            .bytes()
-            .fold(0, |any, byte| any | MAY_ANCHOR.of(byte))
-            == 0
+    unsettled.len() <= LONGEST_BY_BYTES && MAY_ANCHOR.flags_none(unsettled)
         || has_only_small_numbers(window, horizon)
 }
 

@@ -31,4 +31,10 @@ impl ByteTable {
     pub(crate) fn of(&self, byte: u8) -> u8 {
         self.0.get(usize::from(byte)).copied().unwrap_or(0)
     }
+
+    /// Whether no byte of a short text has a flag.
+    #[inline(always)]
+    pub(crate) fn flags_none(&self, text: &str) -> bool {
+        text.bytes().fold(0, |any, byte| any | self.of(byte)) == 0
+    }
 }

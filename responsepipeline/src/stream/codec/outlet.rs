@@ -161,9 +161,7 @@ impl Outlet {
         // A copy of just the right size, so that the buffer can be used again.
         let chunk = (!self.bytes.is_empty()).then(|| Bytes::copy_from_slice(&self.bytes));
         self.bytes.clear();
-        if self.bytes.capacity() > 16 << 10 {
-            self.bytes.shrink_to(16 << 10);
-        }
+        self.bytes.shrink_to(16 << 10);
         chunk
     }
 

@@ -158,16 +158,8 @@ impl Chain {
                 .sum::<u64>()
         };
         let (mut whole, found_before) = (Whole::new(words, about, counts), found(stages));
-        let mut rest = &mut *self.passes;
-        while let Some(first) = rest.first() {
-            let len = rest
-                .iter()
-                .take_while(|pass| pass.is_second == first.is_second)
-                .count();
-            let is_second = first.is_second;
-            let passes;
-            (passes, rest) = rest.split_at_mut(len);
-            if !is_second {
+        for passes in (self.passes).chunk_by_mut(|one, next| one.is_second == next.is_second) {
+            if !passes.iter().any(|pass| pass.is_second) {
                 whole.pass_through(passes, &mut self.edits, stages)?;
             } else if stages
                 .records

@@ -340,13 +340,10 @@ impl Feed<'_, '_> {
             self.stages,
             (self.counts, self.edits),
             |scanner, actor, edits| {
-                if then == Then::More || then == Then::Pause && !words.is_empty() {
+                if then == Then::Pause && !words.is_empty() {
                     reader.read(Then::More, scanner, actor, edits)?;
                 }
-                match then {
-                    Then::More => Ok(()),
-                    then => reader.read(then, scanner, actor, edits),
-                }
+                reader.read(then, scanner, actor, edits)
             },
         )?;
         let end = if is_at_work && pass.holds {

@@ -147,12 +147,7 @@ impl Pass {
                 .stage
                 .detector()
                 .ok_or(StageError::failed("detector_gone"))?;
-            let scanner = &mut Scanner {
-                detector,
-                cx,
-                is_request: false,
-                findings: &mut self.findings,
-            };
+            let scanner = &mut Scanner::of_response(detector, cx, &mut self.findings);
             let later_round = self.is_second.then_some(&others_left as _);
             work(
                 scanner,
