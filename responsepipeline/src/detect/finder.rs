@@ -142,22 +142,18 @@ impl Finder {
         Ok(self.settle(settled, text, out))
     }
 
-    /// As [`advance`](Self::advance), for a text that has gone on with these words. `None` unless they
-    /// are plainly prose, and nothing has been found that is not settled.
+    /// As [`advance`](Self::advance), for a text that has no fence from `unfenced_from` on. `None` unless
+    /// the new words are plainly prose, and nothing has been found that is not settled.
     #[inline(always)]
     pub(super) fn advance_in_prose(
         &mut self,
         text: &Tail<'_>,
-        words: &str,
+        unfenced_from: usize,
         source: &mut impl Source,
     ) -> Result<Option<usize>, StageError> {
-        let is_idle = self.is_all_prose
-            && self.found.is_empty()
-            && self.joined_to + words.len() == text.end();
-        let Some(plain) = self
-            .plain
-            .as_mut()
-            .filter(|_| is_idle && self.lexer.skip_words(words))
+        let is_idle = self.is_all_prose && self.found.is_empty();
+        let Some(plain) = (self.plain.as_mut())
+            .filter(|_| is_idle && self.lexer.skip_prose(unfenced_from..text.end()))
         else {
             return Ok(None);
         };

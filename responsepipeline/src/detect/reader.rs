@@ -10,13 +10,13 @@ use super::{
 };
 use crate::{
     StageError,
-    text::{About, Edit, Tail, TailBuf},
+    text::{About, Edit, Tail},
 };
 
 /// A text went on after a pause, and completed a finding whose beginning has left.
 const IN_SENT_TEXT: StageError = StageError::failed("finding_in_sent_text");
 
-/// A pause copies the reader. One that is heavier than this must grow by a share between pauses.
+/// A pause copies the reader, and reads its text again. Past this weight, that must grow by a share between pauses.
 const LIGHT: usize = 16 << 10;
 
 /// How a text goes on after a fragment.
@@ -28,11 +28,10 @@ pub(crate) enum Then {
     End,
 }
 
-/// Offsets count from the beginning of the text.
+/// Offsets count from the beginning of the text. Whoever has the reader keeps the text, from
+/// [`needs_from`](Self::needs_from) on, and shows it more of that with each call.
 #[derive(Clone)]
 pub(crate) struct Reader {
-    /// Some look-behind, and then all from `settled` on.
-    text: TailBuf,
     lookbehind: usize,
     finder: Finder,
     placer: Placer,
@@ -47,7 +46,6 @@ pub(crate) struct Reader {
 impl Reader {
     pub(crate) fn new(about: &About<'_>, reading: Reading, lookbehind: usize) -> Self {
         Self {
-            text: TailBuf::default(),
             // A window that starts at 0 begins a new text, so a later one needs a byte before it.
             lookbehind: lookbehind.max(1).saturating_add(MOST_UNREMEMBERED),
             finder: Finder::new(about, reading),
@@ -58,10 +56,10 @@ impl Reader {
         }
     }
 
-    /// The text from where the last call but one let it go, at least.
+    /// It will read nothing before this offset.
     #[inline]
-    pub(crate) fn tail(&self) -> Tail<'_> {
-        self.text.tail(false)
+    pub(crate) fn needs_from(&self) -> usize {
+        self.settled.saturating_sub(self.lookbehind)
     }
 
     /// The offset up to which the edits have been given out, and the text may leave.
@@ -70,31 +68,24 @@ impl Reader {
         self.settled.max(self.paused_at)
     }
 
-    /// Takes a fragment without looking at it, so that no failure can lose it.
-    #[inline(always)]
-    pub(crate) fn push(&mut self, fragment: &str) {
-        self.text
-            .forget_before(self.settled.saturating_sub(self.lookbehind));
-        self.text.push(fragment);
+    /// The text up to here has left by another way, so nothing in it can be edited any more.
+    pub(crate) fn skip_to(&mut self, end: usize) {
+        self.paused_at = end;
     }
 
-    /// All that was pushed has left by another way, so nothing in it can be edited any more.
-    pub(crate) fn skip(&mut self) {
-        self.paused_at = self.text.end();
-    }
-
-    /// Reads these words, which were just pushed, if that takes no actor: they are prose, and have
-    /// no finding. If it returns `false`, they are yet to be [read](Self::read).
+    /// Reads on if that takes no actor: the new words are prose, and have no finding. If it returns
+    /// `false`, they are yet to be [read](Self::read). The text has no fence from `unfenced_from` on.
     #[inline(always)]
     pub(crate) fn skim(
         &mut self,
-        words: &str,
+        text: &Tail<'_>,
+        unfenced_from: usize,
         source: &mut impl Source,
     ) -> Result<bool, StageError> {
         if !self.placer.is_idle() || self.paused_at > self.settled {
             return Ok(false);
         }
-        let settled = (self.finder).advance_in_prose(&self.text.tail(false), words, source)?;
+        let settled = (self.finder).advance_in_prose(text, unfenced_from, source)?;
         if let Some(settled) = settled {
             self.placer.pass_prose(settled);
             self.settled = settled;
@@ -102,41 +93,46 @@ impl Reader {
         Ok(settled.is_some())
     }
 
-    /// Reads what was pushed, and adds the edits up to [`let_go`](Self::let_go), in order and apart.
+    /// Reads on, and adds the edits up to [`let_go`](Self::let_go), in order and apart.
     #[inline(never)]
     pub(crate) fn read(
         &mut self,
-        then: Then,
+        (text, then): (&Tail<'_>, Then),
         source: &mut impl Source,
         actor: &mut Actor<'_>,
         out: &mut Vec<Edit>,
     ) -> Result<(), StageError> {
+        let text = &text.since(self.needs_from());
         match then {
             Then::More => {
                 self.finder.forget_settled(self.lookbehind);
-                self.advance(false, source, actor, out, None)
+                self.advance(text, source, actor, out, None)
             }
-            then => self.read_to_end(then, source, actor, out),
+            then => self.read_to_end((text, then), source, actor, out),
         }
     }
 
     #[inline(never)]
     fn read_to_end(
         &mut self,
-        then: Then,
+        (text, then): (&Tail<'_>, Then),
         source: &mut impl Source,
         actor: &mut Actor<'_>,
         out: &mut Vec<Edit>,
     ) -> Result<(), StageError> {
-        let end = self.text.end();
+        let end = text.end();
         if end == self.paused_at || end == self.settled && then == Then::Pause {
             return Ok(());
         }
-        if self.placer.is_idle() && self.finder.is_plainly_done(&self.text.tail(true), source)? {
+        let text = &Tail {
+            is_final: true,
+            ..*text
+        };
+        if self.placer.is_idle() && self.finder.is_plainly_done(text, source)? {
             self.paused_at = end;
             return Ok(());
         }
-        let (mut early, weight) = (Vec::new(), self.weight());
+        let (mut early, weight) = (Vec::new(), self.weight() + text.text.len());
         let mut copy;
         let (reader, touched) = match then {
             // A copy reads to the end, and this reader stays where it can go on.
@@ -151,7 +147,7 @@ impl Reader {
             Then::Pause => return Ok(()),
             _ => (&mut *self, None),
         };
-        reader.advance(true, source, actor, out, touched)?;
+        reader.advance(text, source, actor, out, touched)?;
         self.early.append(&mut early);
         self.early.sort_by_key(|range| range.start);
         self.early.dedup_by(|next, kept| {
@@ -166,21 +162,19 @@ impl Reader {
     #[inline(always)]
     fn advance(
         &mut self,
-        is_final: bool,
+        text: &Tail<'_>,
         source: &mut impl Source,
         actor: &mut Actor<'_>,
         out: &mut Vec<Edit>,
         mut touched: Option<&mut Vec<Range<usize>>>,
     ) -> Result<(), StageError> {
         let mut findings = Vec::new();
-        let upto = (self.finder).advance(&self.text.tail(is_final), source, &mut findings)?;
+        let upto = self.finder.advance(text, source, &mut findings)?;
         if !findings.is_empty() {
             self.take(findings, touched.as_deref_mut());
         }
-        let (text, known) = (self.text.tail(is_final), out.len());
-        let settled = self
-            .placer
-            .place(&text, (&self.finder.lexer, upto), actor, out)?;
+        let known = out.len();
+        let settled = (self.placer).place(text, (&self.finder.lexer, upto), actor, out)?;
         if self.paused_at > self.settled {
             self.keep_unsent(out, known)?;
             self.early.retain(|range| range.end > settled);
@@ -229,7 +223,7 @@ impl Reader {
     /// The memory that it has allocated.
     #[inline]
     pub(crate) fn weight(&self) -> usize {
-        self.text.weight() + self.finder.weight() + self.placer.weight()
+        self.finder.weight() + self.placer.weight()
     }
 }
 
@@ -239,6 +233,7 @@ mod tests {
     use crate::{
         Action, Rule, TextKinds, Window,
         detect::{Found, Memory, Policy, Tally},
+        text::TailBuf,
     };
 
     /// Finds runs of four digits or more, and holds back a run at the end.
@@ -279,16 +274,22 @@ mod tests {
         );
         let (mut reader, mut edits) = (Reader::new(&About::answer(), reading, 8), Vec::new());
         let actor = &mut Actor::new(&policy, &mut tally);
+        let mut text = TailBuf::default();
         for fragment in marked.split_inclusive(['|', '^']) {
-            reader.push(fragment.trim_end_matches(['|', '^']));
+            text.push(fragment.trim_end_matches(['|', '^']));
             let pause = fragment.ends_with('^').then_some(Then::Pause);
             for then in [Then::More].into_iter().chain(pause) {
                 let (before, known) = (reader.let_go(), edits.len());
-                reader.read(then, &mut Digits, actor, &mut edits)?;
+                reader.read((&text.tail(false), then), &mut Digits, actor, &mut edits)?;
                 assert!(edits[known..].iter().all(|edit| before <= edit.range.start && edit.range.end <= reader.let_go()));
             }
         }
-        reader.read(Then::End, &mut Digits, actor, &mut edits)?;
+        reader.read(
+            (&text.tail(false), Then::End),
+            &mut Digits,
+            actor,
+            &mut edits,
+        )?;
         let text = Edit::apply_all(&marked.replace(['|', '^'], ""), 0, edits.iter())?;
         Ok((text, tally.counts().values().sum()))
     }

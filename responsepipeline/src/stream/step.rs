@@ -22,10 +22,10 @@ pub(super) struct Step {
     is_critical: bool,
     grammar: Grammar,
     holder: Holder,
-    tasks: Tasks,
+    tasks: Box<Tasks>,
     judge: Judge,
     /// A keep-alive that goes round the holder.
-    ahead: Option<Event>,
+    ahead: Option<Box<Event>>,
 }
 
 pub(super) enum Judge {
@@ -51,7 +51,7 @@ impl Step {
             members,
             grammar,
             holder: Holder::new(needs, grammar, &parts.limits),
-            tasks: Tasks::default(),
+            tasks: Box::default(),
             judge,
             ahead: None,
         }
@@ -67,7 +67,7 @@ impl Step {
     #[inline]
     pub(super) fn push(
         &mut self,
-        event: Event,
+        event: Box<Event>,
         stages: &mut Stages<'_>,
     ) -> Result<(), ProviderError> {
         if let Judge::Buffered(buffered) = &mut self.judge {
@@ -129,7 +129,7 @@ impl Step {
 
     /// The next event that may go on.
     #[inline]
-    pub(super) fn pop(&mut self) -> Result<Option<Event>, StageError> {
+    pub(super) fn pop(&mut self) -> Result<Option<Box<Event>>, StageError> {
         match self.ahead.take() {
             // Even an event with no text waits for a buffered stage: it may name a tool.
             None if matches!(self.judge, Judge::Buffered(_)) => {

@@ -16,7 +16,7 @@ use crate::{Dialect, ProviderError, StageError, run::Parts};
 const ABORTED: StageError = StageError::failed("aborted");
 
 /// Takes the events that have been through every step.
-pub(super) type Sink<'a> = dyn FnMut(Event) -> Result<(), ProviderError> + 'a;
+pub(super) type Sink<'a> = dyn FnMut(Box<Event>) -> Result<(), ProviderError> + 'a;
 
 #[derive(Default)]
 pub(super) struct Steps {
@@ -42,7 +42,7 @@ impl Steps {
     pub(super) fn push(
         &mut self,
         index: usize,
-        event: Event,
+        event: Box<Event>,
         stages: &mut Stages<'_>,
         sink: &mut Sink<'_>,
     ) -> Result<(), ProviderError> {

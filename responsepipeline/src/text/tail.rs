@@ -47,6 +47,17 @@ impl<'a> Tail<'a> {
         Ok(Self { text, ..*self })
     }
 
+    /// The text without what lies before the character at an offset.
+    #[inline]
+    pub(crate) fn since(&self, offset: usize) -> Self {
+        let passed = floor_boundary(self.text, offset.saturating_sub(self.start));
+        Self {
+            text: self.text.get(passed..).unwrap_or_default(),
+            start: self.start + passed,
+            ..*self
+        }
+    }
+
     #[inline]
     #[track_caller]
     pub(crate) fn bytes_from(&self, offset: usize) -> Result<&'a [u8], Broken> {
@@ -93,6 +104,12 @@ impl TailBuf {
             self.grow(more.len());
         }
         self.text.push_str(more);
+    }
+
+    /// Whether [forgetting](Self::forget_before) may be worth it before so many more bytes come.
+    #[inline(always)]
+    pub(crate) fn is_crowded(&self, more: usize) -> bool {
+        self.text.len() + more > self.text.capacity().min(SMALL)
     }
 
     #[cold]

@@ -13,7 +13,11 @@ use crate::{
 /// Data that is not JSON passes as plain text up to this length.
 const LONGEST_PLAIN: usize = 256;
 
-/// One frame of a stream, with its original bytes. Events are reused, so most cost no allocation.
+/// A longer event's buffer grows by an eighth. Doubling would let it take twice its size.
+const LONGEST_DOUBLED: usize = 8 << 10;
+
+/// One frame of a stream, with its original bytes. Events are boxed and reused, so they are cheap to
+/// hand on, and most cost no allocation.
 #[derive(Default)]
 pub(crate) struct Event {
     pub(crate) bytes: Vec<u8>,
@@ -42,6 +46,16 @@ struct Insides {
     layout: Layout,
 }
 
+impl Insides {
+    #[inline]
+    fn emptied(&mut self) -> &mut Layout {
+        self.blanked.clear();
+        self.index.clear();
+        self.layout.clear();
+        &mut self.layout
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Payload {
     /// Line ends between events.
@@ -67,6 +81,20 @@ pub(crate) struct Grammar {
 }
 
 impl Event {
+    #[inline]
+    pub(super) fn extend(&mut self, more: &[u8]) {
+        let needed = self.bytes.len() + more.len();
+        if needed > self.bytes.capacity() {
+            match needed {
+                // Room for most events, as this one will be used again.
+                ..=LONGEST_DOUBLED => self.bytes.reserve(needed.max(512) - self.bytes.len()),
+                _ => self.bytes.reserve_exact(more.len() + self.bytes.len() / 8),
+            }
+        }
+        self.bytes.extend_from_slice(more);
+    }
+
+    #[inline]
     pub(super) fn clear(&mut self) {
         self.bytes.clear();
         (self.arrived, self.is_edited, self.voids_signature) = (None, false, false);
@@ -82,7 +110,7 @@ impl Event {
                 + insides.index.weight()
                 + insides.layout.weight()
         });
-        self.bytes.capacity() + insides
+        size_of::<Self>() + self.bytes.capacity() + insides
     }
 
     /// Keeps only the bytes, for a long wait. It must be [expanded](Self::expand) before it is read.
@@ -120,23 +148,34 @@ impl Event {
     }
 
     /// As [`parse`](Self::parse), but quicker for an event that is like an earlier one.
-    #[inline]
     pub(super) fn parse_like(
         &mut self,
         template: &mut Template,
         frame: Frame,
         grammar: Grammar,
     ) -> Result<(), BodyError> {
-        self.give_up();
-        let Insides { index, layout, .. } = &mut **self.insides.get_or_insert_default();
-        index.clear();
-        if template.read(&self.bytes, layout).is_none() {
-            self.parse(frame, grammar)?;
-            template.learn(&self.bytes, self.parsed().layout);
+        let layout = self.insides.get_or_insert_default().emptied();
+        if template.read(&self.bytes, layout) == Some(self.bytes.len()) {
+            (self.payload, self.frame) = (Payload::Unindexed, Some(frame));
             return Ok(());
         }
-        (self.payload, self.frame) = (Payload::Unindexed, Some(frame));
+        self.parse(frame, grammar)?;
+        template.learn(&self.bytes, frame, self.parsed().layout);
         Ok(())
+    }
+
+    /// Makes this empty event the one with which `input` begins, if that is like the template. Gives its length.
+    #[inline]
+    pub(super) fn copy_like(
+        &mut self,
+        template: &Template,
+        frame: Frame,
+        input: &[u8],
+    ) -> Option<usize> {
+        let len = template.read(input, self.insides.get_or_insert_default().emptied())?;
+        self.extend(input.get(..len)?);
+        (self.payload, self.frame) = (Payload::Unindexed, Some(frame));
+        Some(len)
     }
 
     /// Makes the event unreadable.
@@ -144,8 +183,7 @@ impl Event {
     pub(super) fn give_up(&mut self) {
         (self.payload, self.frame) = (Payload::Unreadable, None);
         if let Some(insides) = &mut self.insides {
-            insides.blanked.clear();
-            insides.layout.clear();
+            insides.emptied();
         }
     }
 

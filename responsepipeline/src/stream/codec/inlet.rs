@@ -15,8 +15,10 @@ const LARGEST_SPARE: usize = 8 << 10;
 #[derive(Default)]
 pub(crate) struct Inlet {
     framer: Framer,
-    current: Event,
-    spare: Vec<Event>,
+    /// The event that has begun, if one has.
+    partial: Option<Box<Event>>,
+    #[expect(clippy::vec_box, reason = "events move on in their boxes")]
+    spare: Vec<Box<Event>>,
     template: Template,
     /// The frame that is being read is past the limit, and goes on in pieces.
     is_oversized: bool,
@@ -24,7 +26,7 @@ pub(crate) struct Inlet {
 
 /// An event, and why it is unreadable if it is.
 pub(crate) struct Arrival {
-    pub(crate) event: Event,
+    pub(crate) event: Box<Event>,
     pub(crate) error: Option<BodyError>,
 }
 
@@ -37,61 +39,68 @@ impl Inlet {
         max_event_bytes: usize,
         grammar: Grammar,
     ) -> Option<Arrival> {
+        if input.is_empty() {
+            return None;
+        }
+        let begun = self.partial.take();
+        let is_between_frames = begun.is_none() && !self.is_oversized;
+        let mut event = (begun.or_else(|| self.spare.pop())).unwrap_or_default();
+        // An event that is like the template ends where that does, so nobody need search for its end.
+        if let Some(frame) = self.template.own_frame().filter(|_| is_between_frames)
+            && let ahead = input.get(..max_event_bytes).unwrap_or(input)
+            && let Some(len) = event.copy_like(&self.template, frame, ahead)
+        {
+            *input = input.get(len..)?;
+            return Some(Arrival { event, error: None });
+        }
+        self.frame(event, input, max_event_bytes, grammar)
+    }
+
+    #[inline(never)]
+    fn frame(
+        &mut self,
+        mut event: Box<Event>,
+        input: &mut &[u8],
+        max_event_bytes: usize,
+        grammar: Grammar,
+    ) -> Option<Arrival> {
         while !input.is_empty() {
             // One byte past the limit is enough to tell.
-            let room = max_event_bytes.saturating_sub(self.current.bytes.len()) + 1;
+            let room = max_event_bytes.saturating_sub(event.bytes.len()) + 1;
             let (read, frame) = self.framer.read(input.get(..room).unwrap_or(input));
-            let (bytes, rest) = input.split_at_checked(read)?;
-            let current = &mut self.current.bytes;
-            if current.len() + read > current.capacity().max(LARGEST_SPARE) {
-                // Doubling would let a large event take twice its size.
-                current.reserve_exact(read + current.len() / 8);
-            }
-            if current.capacity() == 0 {
-                // Room for most events, as this one will be used again.
-                current.reserve(read.max(512));
-            }
-            current.extend_from_slice(bytes);
-            *input = rest;
+            event.extend(input.split_off(..read)?);
             if frame != Some(Frame::Filler)
-                && (self.is_oversized || self.current.bytes.len() > max_event_bytes)
+                && (self.is_oversized || event.bytes.len() > max_event_bytes)
             {
-                let continues = std::mem::replace(&mut self.is_oversized, frame.is_none());
-                let mut event = self.take();
                 event.give_up();
-                event.continues = continues;
+                event.continues = std::mem::replace(&mut self.is_oversized, frame.is_none());
                 let error = Some(BodyError::event_too_large(max_event_bytes));
                 return Some(Arrival { event, error });
             }
             if let Some(frame) = frame {
                 self.is_oversized = false;
-                return Some(self.complete(frame, grammar));
+                return Some(self.complete(event, frame, grammar));
             }
         }
+        self.partial = Some(event);
         None
     }
 
     /// What is left when the stream ends.
     pub(crate) fn finish(&mut self, grammar: Grammar) -> Option<Arrival> {
-        let frame = self.framer.finish();
-        let is_left = !self.current.bytes.is_empty() || frame == Frame::Broken;
-        (is_left && !self.is_oversized).then(|| self.complete(frame, grammar))
+        let (frame, begun) = (self.framer.finish(), self.partial.take());
+        let is_left = begun.is_some() || frame == Frame::Broken;
+        (is_left && !self.is_oversized)
+            .then(|| self.complete(begun.unwrap_or_default(), frame, grammar))
     }
 
-    #[inline]
-    fn complete(&mut self, frame: Frame, grammar: Grammar) -> Arrival {
-        let mut event = self.take();
+    fn complete(&mut self, mut event: Box<Event>, frame: Frame, grammar: Grammar) -> Arrival {
         let error = event.parse_like(&mut self.template, frame, grammar).err();
         Arrival { event, error }
     }
 
     #[inline]
-    fn take(&mut self) -> Event {
-        std::mem::replace(&mut self.current, self.spare.pop().unwrap_or_default())
-    }
-
-    #[inline]
-    pub(crate) fn recycle(&mut self, mut event: Event) {
+    pub(crate) fn recycle(&mut self, mut event: Box<Event>) {
         if self.spare.len() < MOST_SPARE && event.weight() <= LARGEST_SPARE {
             event.clear();
             self.spare.push(event);

@@ -1,6 +1,6 @@
 //! The way out of a stream: events become bytes for the client.
 
-use std::{collections::VecDeque, fmt, time::Instant};
+use std::{fmt, time::Instant};
 
 use bytes::Bytes;
 use ibex_wire::Frame;
@@ -18,10 +18,10 @@ const CHUNK: usize = 64 << 10;
 #[derive(Clone, Default)]
 #[must_use = "these bytes must go to the client"]
 pub struct StreamOutput {
-    /// Chunks that were full before the last began.
-    full: VecDeque<Bytes>,
-    events: Option<Bytes>,
-    closing_error: Option<Bytes>,
+    /// Mostly there is just one chunk, which then needs no list.
+    first: Option<Bytes>,
+    /// The last chunk comes first.
+    later: Vec<Bytes>,
 }
 
 impl Iterator for StreamOutput {
@@ -29,8 +29,7 @@ impl Iterator for StreamOutput {
 
     #[inline]
     fn next(&mut self) -> Option<Bytes> {
-        let events = self.full.pop_front().or_else(|| self.events.take());
-        events.or_else(|| self.closing_error.take())
+        self.first.take().or_else(|| self.later.pop())
     }
 }
 
@@ -42,7 +41,8 @@ impl fmt::Debug for StreamOutput {
 
 #[derive(Default)]
 pub(crate) struct Outlet {
-    full: VecDeque<Bytes>,
+    /// Chunks that were full before the last began.
+    full: Vec<Bytes>,
     bytes: Vec<u8>,
     /// Whether any event but a keep-alive has gone out.
     pub(crate) has_begun: bool,
@@ -117,7 +117,7 @@ impl Outlet {
             self.bytes.reserve(2048);
         }
         match event.bytes.len() > CHUNK {
-            true => self.full.push_back(std::mem::take(&mut event.bytes).into()),
+            true => self.full.push(std::mem::take(&mut event.bytes).into()),
             false => self.bytes.extend_from_slice(&event.bytes),
         }
         Ok(())
@@ -167,10 +167,20 @@ impl Outlet {
 
     #[inline]
     pub(crate) fn take(&mut self) -> StreamOutput {
-        StreamOutput {
-            events: self.take_chunk(),
-            full: std::mem::take(&mut self.full),
-            closing_error: self.closing_error.take().map(Bytes::from),
+        let first = self.take_chunk();
+        if self.full.is_empty() && self.closing_error.is_none() {
+            let later = Vec::new();
+            return StreamOutput { first, later };
         }
+        self.take_all(first)
+    }
+
+    #[cold]
+    fn take_all(&mut self, last: Option<Bytes>) -> StreamOutput {
+        let mut later = std::mem::take(&mut self.full);
+        later.extend(last);
+        later.extend(self.closing_error.take().map(Bytes::from));
+        later.reverse();
+        StreamOutput { first: None, later }
     }
 }

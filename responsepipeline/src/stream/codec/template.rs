@@ -3,7 +3,7 @@
 //! That is sound as long as no [`Pick`](crate::text::Shape::Pick) reads a noise value, or more of a
 //! fragment than whether it is empty.
 
-use ibex_wire::{Span, scalar_end};
+use ibex_wire::{Frame, Span, scalar_end};
 
 use crate::text::{Fact, Flow, Layout, Mark, Piece, Role, Spelling};
 
@@ -15,35 +15,33 @@ pub(super) struct Template {
     holes: Vec<Span>,
     /// Its pieces are in order, and nobody reads the nodes of its marks.
     layout: Layout,
+    /// Where the spaces may be that [pad](padding) it.
+    padding: Option<usize>,
+    /// Its frame, if its own last byte ends that.
+    own_frame: Option<Frame>,
 }
+
+const PADDED_END: &[u8] = b"}\n\n";
 
 fn is_hole(piece: &Piece) -> bool {
     piece.flow == Flow::Fragment && !piece.span.is_empty()
 }
 
-/// Whether two ends of an event are the same closing brackets, but for the spaces before the last.
-/// Anthropic pads each event so.
-#[inline]
-fn differ_in_padding(one: &[u8], other: &[u8]) -> bool {
-    fn unpadded(end: &[u8]) -> Option<&[u8]> {
-        let inside = end.strip_suffix(b"}\n\n")?;
-        let padding = inside
-            .iter()
-            .rev()
-            .take_while(|byte| **byte == b' ')
-            .count();
-        inside
-            .get(..inside.len() - padding)
-            .filter(|it| it.iter().all(|byte| matches!(byte, b'}' | b']')))
-    }
-    unpadded(one).is_some_and(|one| Some(one) == unpadded(other))
+/// Where spaces begin, or could, in an event that ends in closing brackets from this offset on. Anthropic
+/// pads each event so, before the last.
+fn padding(bytes: &[u8], from: usize) -> Option<usize> {
+    let inside = bytes.get(from..)?.strip_suffix(PADDED_END)?;
+    let is_bracket = |byte: &&u8| matches!(byte, b'}' | b']');
+    let brackets = inside.iter().take_while(is_bracket).count();
+    let is_padded = inside.iter().skip(brackets).all(|byte| *byte == b' ');
+    is_padded.then_some(from + brackets)
 }
 
 impl Template {
     const LARGEST: usize = 2048;
 
     /// Makes this parsed event the template, if it can be one.
-    pub(super) fn learn(&mut self, bytes: &[u8], layout: &Layout) {
+    pub(super) fn learn(&mut self, bytes: &[u8], frame: Frame, layout: &Layout) {
         let needs_index = |mark: &Mark| match mark.role {
             Role::Signal(_) => mark.names_call(),
             role => !matches!(role, Role::Fact(Fact::Usage)),
@@ -65,6 +63,12 @@ impl Template {
         self.holes
             .extend(fragments.map(|piece| Span::new(piece.span.start() - 1, piece.span.end() + 1)));
         self.holes.sort_unstable();
+        self.padding = self
+            .holes
+            .last()
+            .and_then(|last| padding(bytes, last.end()));
+        self.own_frame =
+            Some(frame).filter(|it| matches!(it, Frame::Lines { .. }) && bytes.ends_with(b"\n"));
         self.layout.pieces.clone_from(&layout.pieces);
         // The same usage again says nothing new.
         self.layout.marks.clear();
@@ -73,11 +77,18 @@ impl Template {
             .extend(layout.signals().map(|(_, mark)| *mark));
     }
 
-    /// Fills an empty layout, if the event differs from the template only in the holes.
+    /// The frame of any event that is like it, wherever the framer is between two frames.
     #[inline]
-    pub(super) fn read(&self, bytes: &[u8], layout: &mut Layout) -> Option<()> {
+    pub(super) fn own_frame(&self) -> Option<Frame> {
+        self.own_frame
+    }
+
+    /// Fills an empty layout, if the bytes begin with an event that differs from the template only in
+    /// the holes. Gives its length.
+    #[inline]
+    pub(super) fn read(&self, bytes: &[u8], layout: &mut Layout) -> Option<usize> {
         self.holes.first()?;
-        let (mut pieces, mut known, mut pos) = (self.layout.pieces.iter().peekable(), 0, 0);
+        let (mut pieces, mut known, mut pos) = (self.layout.pieces.as_slice(), 0, 0);
         let moved = |piece: &Piece, known: usize, pos: usize| {
             let start = piece.span.start() - known + pos;
             Piece {
@@ -86,34 +97,51 @@ impl Template {
             }
         };
         for hole in &self.holes {
-            let same = self.bytes.get(known..hole.start())?;
-            let start = bytes
-                .get(pos..)?
-                .starts_with(same)
-                .then_some(pos + same.len())?;
-            while let Some(piece) = pieces.next_if(|piece| piece.span.start() <= hole.start()) {
-                layout.pieces.push(moved(piece, known, pos));
-            }
-            let escaped;
-            (pos, escaped) = scalar_end(bytes, start)?;
-            known = hole.end();
-            let is_string = bytes.get(start) == Some(&b'"');
-            if is_string != (self.bytes.get(hole.start()) == Some(&b'"')) {
+            let (same, first) = (
+                self.bytes.get(known..hole.start())?,
+                self.bytes.get(hole.start()),
+            );
+            let start = after(bytes, pos, same)?;
+            if (bytes.get(start) == Some(&b'"')) != (first == Some(&b'"')) {
                 return None;
             }
-            if let Some(fragment) = pieces.next_if(|piece| hole.contains(piece.span)) {
-                let span = Some(Span::new(start, pos).inside()).filter(|span| !span.is_empty())?;
-                layout.pieces.push(Piece {
-                    span,
-                    spelling: Spelling::String { escaped },
-                    ..*fragment
+            let (end, escaped) = scalar_end(bytes, start)?;
+            while let [piece, later @ ..] = pieces
+                && piece.span.start() < hole.end()
+            {
+                layout.pieces.push(match hole.contains(piece.span) {
+                    true => Piece {
+                        span: Some(Span::new(start, end).inside()).filter(|it| !it.is_empty())?,
+                        spelling: Spelling::String { escaped },
+                        ..*piece
+                    },
+                    false => moved(piece, known, pos),
                 });
+                pieces = later;
             }
+            (known, pos) = (hole.end(), end);
         }
-        let (rest, known_rest) = (bytes.get(pos..)?, self.bytes.get(known..)?);
-        (rest == known_rest || differ_in_padding(rest, known_rest)).then(|| {
-            pieces.for_each(|piece| layout.pieces.push(moved(piece, known, pos)));
+        let same = self
+            .bytes
+            .get(known..self.padding.unwrap_or(self.bytes.len()))?;
+        let mut end = after(bytes, pos, same)?;
+        if self.padding.is_some() {
+            let spaces = bytes.get(end..)?.iter().take_while(|byte| **byte == b' ');
+            end = after(bytes, end + spaces.count(), PADDED_END)?;
+        }
+        for piece in pieces {
+            layout.pieces.push(moved(piece, known, pos));
+        }
+        if !self.layout.marks.is_empty() {
             layout.marks.extend_from_slice(&self.layout.marks);
-        })
+        }
+        Some(end)
     }
+}
+
+/// The offset after `same`, if that is what stands at `pos`.
+#[inline(always)]
+fn after(bytes: &[u8], pos: usize, same: &[u8]) -> Option<usize> {
+    let end = pos + same.len();
+    (bytes.get(pos..end)? == same).then_some(end)
 }

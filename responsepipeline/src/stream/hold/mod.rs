@@ -85,7 +85,7 @@ impl Holder {
 
     /// Takes an event. After an error it is still held, but may not be waiting for all its text.
     #[inline]
-    pub(super) fn push(&mut self, event: Event) -> Result<(), StageError> {
+    pub(super) fn push(&mut self, event: Box<Event>) -> Result<(), StageError> {
         self.texts.queue.open();
         let read = if self.has_given_up {
             Ok(())
@@ -98,7 +98,7 @@ impl Holder {
 
     /// Swaps the tasks that are due for an empty list, whose memory is used again.
     #[inline]
-    pub(super) fn take_tasks(&mut self, tasks: &mut Tasks) {
+    pub(super) fn take_tasks(&mut self, tasks: &mut Box<Tasks>) {
         std::mem::swap(&mut self.texts.tasks, tasks);
     }
 
@@ -128,7 +128,7 @@ impl Holder {
     /// The next event that may leave, with its edits written. After an error the event is lost,
     /// unless the holder has [given up](Self::give_up).
     #[inline]
-    pub(super) fn pop(&mut self) -> Result<Option<Event>, Broken> {
+    pub(super) fn pop(&mut self) -> Result<Option<Box<Event>>, Broken> {
         let Some((mut event, edits)) = self.texts.queue.pop() else {
             self.keep_newest();
             return Ok(None);

@@ -1,6 +1,9 @@
 //! The events that one holder holds, in order.
 
-use std::{cmp::Reverse, collections::VecDeque};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, VecDeque},
+};
 
 use super::tasks::TextId;
 use crate::{
@@ -26,25 +29,26 @@ pub(super) enum Priority {
     Joined,
 }
 
+/// It is small, so that a long queue is cheap to grow.
 #[derive(Default)]
 struct Held {
     /// `None` while it is being read, and once it has gone ahead.
-    event: Option<Event>,
+    event: Option<Box<Event>>,
+    /// The event's, as the queue has counted it.
+    weight: usize,
     /// How many fragments and dependents have its ticket.
     waits: u32,
-    /// It leaves only when no event up to this one waits.
-    follows: Ticket,
-    edits: Vec<(TextId, Priority, PieceEdit)>,
+    /// It leaves only when none of so many events after it waits.
+    follows: u32,
 }
 
 #[derive(Default)]
 pub(super) struct Queue {
-    /// Boxed, so that a long queue is cheap to grow.
-    held: VecDeque<Box<Held>>,
-    spare: Option<Box<Held>>,
+    held: VecDeque<Held>,
     first: Ticket,
     /// No earlier event waits. An event's waits only grow while it has some, so this never moves back.
     first_waiting: Ticket,
+    edits: BTreeMap<Ticket, Vec<(TextId, Priority, PieceEdit)>>,
     /// The keep-alives that go ahead as soon as they are settled.
     late: VecDeque<Ticket>,
     /// Of the events and their edits.
@@ -55,30 +59,31 @@ impl Queue {
     /// Makes a place for an event that is about to be read, and must then be [filled](Self::fill).
     #[inline]
     pub(super) fn open(&mut self) {
-        self.held.push_back(self.spare.take().unwrap_or_default());
+        self.held.push_back(Held::default());
     }
 
     #[inline]
-    pub(super) fn fill(&mut self, event: Event) -> Result<(), Broken> {
+    pub(super) fn fill(&mut self, event: Box<Event>) -> Result<(), Broken> {
         if event.is_late {
             self.late.push_back(self.newest());
         }
-        self.load = self.load + load_of(&event);
-        self.get(self.newest())?.event = Some(event);
+        let held = self.held.back_mut().given("an event has a place")?;
+        held.weight = event.weight();
+        self.load.wire += event.bytes.len();
+        self.load.memory += held.weight;
+        held.event = Some(event);
         Ok(())
     }
 
     #[inline]
     pub(super) fn compact_newest(&mut self) {
         let is_long = self.held.len() > SHORT;
-        let newest = self
-            .held
-            .back_mut()
-            .and_then(|newest| newest.event.as_mut());
-        if let Some(event) = newest.filter(|event| is_long || event.weight() > LIGHT) {
-            self.load.memory -= event.weight();
+        if let Some(held) = (self.held.back_mut()).filter(|held| is_long || held.weight > LIGHT)
+            && let Some(event) = &mut held.event
+        {
             event.compact();
-            self.load.memory += event.weight();
+            self.load.memory = self.load.memory - held.weight + event.weight();
+            held.weight = event.weight();
         }
     }
 
@@ -116,7 +121,8 @@ impl Queue {
 
     /// Turns a wait into one for every event that is here now.
     pub(super) fn wait_for_all(&mut self, ticket: Ticket) -> Result<(), Broken> {
-        self.get(ticket)?.follows = self.newest();
+        let later = u32::try_from(self.newest().0.wrapping_sub(ticket.0)).ok();
+        self.get(ticket)?.follows = later.given("no limit lets 2^32 events be held")?;
         self.stop_waiting(ticket)
     }
 
@@ -131,8 +137,9 @@ impl Queue {
         by: (TextId, Priority),
         edit: PieceEdit,
     ) -> Result<(), Broken> {
+        self.get(ticket)?;
         self.load.memory += weight_of(&edit);
-        let edits = &mut self.get(ticket)?.edits;
+        let edits = self.edits.entry(ticket).or_default();
         // One answer may give an edit to every held event, before the load is next weighed.
         edits.reserve_exact(usize::from(edits.is_empty()));
         edits.push((by.0, by.1, edit));
@@ -141,9 +148,8 @@ impl Queue {
 
     /// Takes back the edits that a text gave to the events from a ticket on.
     pub(super) fn undo(&mut self, text: TextId, since: Ticket) {
-        let passed = since.0.saturating_sub(self.first.0) as usize;
-        for held in self.held.iter_mut().skip(passed) {
-            for (.., edit) in held.edits.extract_if(.., |(by, ..)| *by == text) {
+        for (_, edits) in self.edits.range_mut(since..) {
+            for (.., edit) in edits.extract_if(.., |(by, ..)| *by == text) {
                 self.load.memory -= weight_of(&edit);
             }
         }
@@ -151,98 +157,104 @@ impl Queue {
 
     /// The next event that may leave, with its edits in order and apart.
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<(Event, Vec<PieceEdit>)> {
+    pub(super) fn pop(&mut self) -> Option<(Box<Event>, Vec<PieceEdit>)> {
         loop {
-            let position = |ticket: Ticket| (ticket.0 - self.first.0) as usize;
-            while self
-                .held
-                .get(position(self.first_waiting))
-                .is_some_and(|held| held.waits == 0)
+            let &Held { waits, follows, .. } = self.held.front()?;
+            if waits > 0
+                || follows > 0 && self.waits_up_to(Ticket(self.first.0 + u64::from(follows)))
             {
-                self.first_waiting.0 += 1;
+                return (!self.late.is_empty()).then(|| self.pop_late())?;
             }
-            if self.first.max(self.held.front()?.follows) >= self.first_waiting {
-                return self.pop_late();
-            }
-            let mut held = self.held.pop_front()?;
-            if self.late.front() == Some(&self.first) {
+            let (ticket, held) = (self.first, self.held.pop_front()?);
+            if self.late.front() == Some(&ticket) {
                 self.late.pop_front();
             }
             self.first.0 += 1;
-            if self.held.is_empty() {
+            if self.held.capacity() > 4 * SHORT && self.held.is_empty() {
                 self.held.shrink_to(4 * SHORT);
             }
-            let event = held.take(&mut self.load);
-            (held.follows, held.edits) = Default::default();
-            self.spare = Some(held);
-            if event.is_some() {
-                return event;
+            if let Some(event) = held.event {
+                return Some(self.release(ticket, event, held.weight));
             }
         }
     }
 
-    fn pop_late(&mut self) -> Option<(Event, Vec<PieceEdit>)> {
+    /// Whether any event up to this one waits.
+    #[cold]
+    fn waits_up_to(&mut self, last: Ticket) -> bool {
+        self.first_waiting = self.first_waiting.max(self.first);
+        while let Some(held) = self
+            .held
+            .get((self.first_waiting.0 - self.first.0) as usize)
+        {
+            if held.waits > 0 {
+                return self.first_waiting <= last;
+            }
+            self.first_waiting.0 += 1;
+        }
+        false
+    }
+
+    #[cold]
+    fn pop_late(&mut self) -> Option<(Box<Event>, Vec<PieceEdit>)> {
         let ticket = *self.late.front()?;
         let held = self.held.get_mut((ticket.0 - self.first.0) as usize)?;
-        let event = (held.waits == 0).then(|| held.take(&mut self.load))?;
+        let (event, weight) = (held.event.take_if(|_| held.waits == 0)?, held.weight);
         self.late.pop_front();
-        if ticket == self.newest() && ticket > self.first_waiting {
+        if ticket == self.newest() && ticket >= self.first_waiting {
             self.held.pop_back();
         }
-        event
+        Some(self.release(ticket, event, weight))
+    }
+
+    #[inline]
+    fn release(
+        &mut self,
+        ticket: Ticket,
+        event: Box<Event>,
+        weight: usize,
+    ) -> (Box<Event>, Vec<PieceEdit>) {
+        self.load.wire -= event.bytes.len();
+        self.load.memory -= weight;
+        match self.edits.is_empty() {
+            true => (event, Vec::new()),
+            false => (event, self.take_edits(ticket)),
+        }
+    }
+
+    #[inline(never)]
+    fn take_edits(&mut self, ticket: Ticket) -> Vec<PieceEdit> {
+        let mut edits = self.edits.remove(&ticket).unwrap_or_default();
+        edits.sort_by_key(|(_, priority, _)| Reverse(*priority));
+        let mut edits: Vec<_> = edits.into_iter().map(|(.., edit)| edit).collect();
+        self.load.memory -= edits.iter().map(weight_of).sum::<usize>();
+        PieceEdit::merge(&mut edits);
+        edits
     }
 
     pub(super) fn events(&mut self) -> impl Iterator<Item = &mut Event> {
-        self.held.iter_mut().filter_map(|held| held.event.as_mut())
+        (self.held.iter_mut()).filter_map(|held| held.event.as_deref_mut())
     }
 
-    /// Counts the memory again, after [`events`](Self::events) were changed.
+    /// Counts the memory again, after [`events`](Self::events) were read or made compact.
     pub(super) fn weigh(&mut self) {
-        let edits = self.held.iter().flat_map(|held| &held.edits);
-        let memory = edits.map(|(.., edit)| weight_of(edit)).sum();
-        self.load =
-            self.events().map(|event| load_of(event)).sum::<Load>() + Load { wire: 0, memory };
+        for held in &mut self.held {
+            if let Some(event) = &held.event {
+                self.load.memory = self.load.memory - held.weight + event.weight();
+                held.weight = event.weight();
+            }
+        }
     }
 
     #[inline]
     pub(super) fn oldest(&self) -> Option<&Event> {
-        self.held.iter().find_map(|held| held.event.as_ref())
+        self.held.iter().find_map(|held| held.event.as_deref())
     }
 
     #[inline]
     pub(super) fn load(&self) -> Load {
-        self.load
-            + Load {
-                wire: 0,
-                memory: self.held.len() * size_of::<Held>()
-                    + 3 * self.held.capacity() * size_of::<Box<Held>>(),
-            }
-    }
-}
-
-impl Held {
-    #[inline]
-    fn take(&mut self, load: &mut Load) -> Option<(Event, Vec<PieceEdit>)> {
-        let event = self.event.take()?;
-        let own = load_of(&event);
-        (load.wire, load.memory) = (load.wire - own.wire, load.memory - own.memory);
-        if self.edits.is_empty() {
-            return Some((event, Vec::new()));
-        }
-        self.edits
-            .sort_by_key(|(_, priority, _)| Reverse(*priority));
-        let mut edits: Vec<_> = self.edits.drain(..).map(|(.., edit)| edit).collect();
-        load.memory -= edits.iter().map(weight_of).sum::<usize>();
-        PieceEdit::merge(&mut edits);
-        Some((event, edits))
-    }
-}
-
-#[inline]
-fn load_of(event: &Event) -> Load {
-    Load {
-        wire: event.bytes.len(),
-        memory: event.weight(),
+        let memory = 3 * self.held.capacity() * size_of::<Held>();
+        self.load + Load { wire: 0, memory }
     }
 }
 
@@ -258,7 +270,7 @@ mod tests {
     fn add(queue: &mut Queue, name: &str, waits: usize) -> Ticket {
         queue.open();
         (0..waits).for_each(|_| queue.wait(queue.newest()).unwrap());
-        let mut event = Event::default();
+        let mut event = Box::<Event>::default();
         (event.bytes, event.is_late) = (name.into(), name == "!");
         queue.fill(event).unwrap();
         queue.newest()

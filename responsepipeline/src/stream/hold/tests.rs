@@ -32,13 +32,13 @@ fn says(index: u32, words: &str) -> String {
 
 /// The tasks that an event brings, each with its text.
 fn push(holder: &mut Holder, bytes: &str) -> Vec<(TextId, String)> {
-    let mut event = Event::default();
+    let mut event = Box::<Event>::default();
     event.bytes = bytes.into();
     event
         .parse(Frame::Lines { is_one_line: true }, holder.grammar)
         .unwrap();
     holder.push(event).unwrap();
-    let (mut tasks, mut told) = (Tasks::default(), Vec::new());
+    let (mut tasks, mut told) = (Box::<Tasks>::default(), Vec::new());
     holder.take_tasks(&mut tasks);
     let tell = |text, task: Task<'_>| {
         told.push((

@@ -37,7 +37,8 @@ pub(super) struct Arrived<'a> {
 #[derive(Default)]
 pub(super) struct Texts {
     pub(super) queue: Queue,
-    pub(super) tasks: Tasks,
+    /// Boxed, as it is swapped for each event.
+    pub(super) tasks: Box<Tasks>,
     seats: Vec<Text>,
     free: Vec<usize>,
     serial: u64,

@@ -9,14 +9,17 @@
 //! text that has left, the stream ends with an error. A removal makes that likeliest, as the next round
 //! may find what it has joined. So a removal wakes two rounds, in time for both to hold what lies before it.
 
-use std::borrow::Cow;
+use std::iter::successors;
 
-use super::{Halt, Pass, Stages};
+use super::{
+    Halt, Pass, Stages,
+    spool::{Input, Spool},
+};
 use crate::{
     detect::{Reader, Then, is_blank},
     invariant::{Broken, Given},
     run::{MOST_ROUNDS, RESTLESS},
-    text::{About, Composer, Edit, KeptAbout, floor_boundary},
+    text::{About, Composer, Edit, KeptAbout, Tail, floor_boundary},
 };
 
 /// A long fragment goes through in slices, so that it is not in every guard's memory at once.
@@ -27,6 +30,8 @@ const LONGEST_BACKLOG: usize = 4 << 10;
 
 #[derive(Clone)]
 pub(super) struct Text {
+    /// What goes into the first link.
+    input: Spool,
     /// One for each pass that reads the text.
     links: Vec<Link>,
     /// If the chain has a second round: how many of the links come before the third, and that one.
@@ -47,6 +52,8 @@ struct Link {
     reader: Option<Reader>,
     /// How much of its input has gone on to the next link.
     passed: usize,
+    /// What has gone on, once it has edited. Until then the next link reads this one's input.
+    output: Option<Spool>,
     composer: Composer,
 }
 
@@ -57,8 +64,8 @@ struct Round {
     about: KeptAbout,
     /// There are none until it first catches up.
     links: Vec<Link>,
-    /// What has gone by while it slept, and that it has not read.
-    backlog: String,
+    /// Where the text begins that has gone by while it slept, and that it has not read.
+    backlog_from: usize,
     /// `None` while this one sleeps.
     next: Option<Box<Round>>,
 }
@@ -88,6 +95,7 @@ fn links(passes: &[Pass], about: &About<'_>, only_round: Option<usize>) -> Vec<L
                 round: only_round.unwrap_or(1 + usize::from(pass.is_second)),
                 reader: Some(Reader::new(about, pass.reading, pass.lookbehind)),
                 passed: 0,
+                output: None,
                 composer: Composer::default(),
             });
         }
@@ -101,6 +109,7 @@ impl Text {
         let links = links(passes, about, None);
         let last_of_second = links.iter().rposition(|link| link.round == 2);
         Self {
+            input: Spool::default(),
             third: last_of_second.map(|last| (last + 1, Round::third(about))),
             links,
             rounds_due: 0,
@@ -121,8 +130,21 @@ impl Text {
         let before_third = self.third.as_ref().map_or(self.links.len(), |(at, _)| *at);
         let (early, late) = self.links.split_at_mut(before_third);
         let round = self.third.as_mut().map(|(_, round)| round);
-        let rest = Rest { round, links: late };
-        self.passed += feed.pass_on(early, rest, (words, then), &mut self.rounds_due)?;
+        let mut rest = Rest { round, links: late };
+        let mut unread = words;
+        loop {
+            let slice;
+            (slice, unread) = match unread.len() {
+                ..=SLICE => (unread, ""),
+                _ => unread.split_at(floor_boundary(unread, SLICE)),
+            };
+            let input = self.input.push(slice, || needs_from(early, &rest));
+            let input = (input, if unread.is_empty() { then } else { Then::More });
+            self.passed += feed.pass_on(early, rest.reborrow(), input, &mut self.rounds_due)?;
+            if unread.is_empty() {
+                break;
+            }
+        }
         let mut settled = self.passed;
         if self.rounds_due > 0 {
             settled = compose(late, settled, feed.edits)?;
@@ -135,7 +157,8 @@ impl Text {
         self.unweighed += words.len();
         if self.weight == 0 || self.unweighed > 64 {
             let later = self.third.as_ref().map_or(0, |(_, third)| third.weight());
-            (self.weight, self.unweighed) = (weight_of(&self.links) + later, 0);
+            (self.weight, self.unweighed) =
+                (self.input.weight() + weight_of(&self.links) + later, 0);
         }
         Ok(settled)
     }
@@ -154,9 +177,42 @@ fn compose(links: &mut [Link], settled: usize, edits: &mut Vec<Edit>) -> Result<
 }
 
 fn weight_of(links: &Vec<Link>) -> usize {
-    let of_link =
-        |link: &Link| link.reader.as_ref().map_or(0, Reader::weight) + link.composer.weight();
+    let of_link = |link: &Link| {
+        link.reader.as_ref().map_or(0, Reader::weight)
+            + link.output.as_ref().map_or(0, Spool::weight)
+            + link.composer.weight()
+    };
     links.capacity() * size_of::<Link>() + links.iter().map(of_link).sum::<usize>()
+}
+
+/// The offset before which nobody will read any more of the text that goes into these links.
+#[inline(never)]
+fn needs_from(links: &[Link], rest: &Rest<'_>) -> usize {
+    let rounds = successors(rest.round.as_deref(), |round| round.next.as_deref());
+    // A round that has no links yet has read nothing.
+    let of_rounds = rounds.flat_map(|round| {
+        let links = round.links.iter().map(Link::needs);
+        links.chain(round.links.is_empty().then_some((0, false)))
+    });
+    let all = (links.iter().map(Link::needs))
+        .chain(of_rounds)
+        .chain(rest.links.iter().map(Link::needs));
+    let mut least = usize::MAX;
+    for (from, has_own_output) in all {
+        least = least.min(from);
+        if has_own_output {
+            break;
+        }
+    }
+    least
+}
+
+impl Link {
+    /// From where on it needs its input, and whether the next link has another.
+    fn needs(&self) -> (usize, bool) {
+        let from = self.reader.as_ref().map_or(self.passed, Reader::needs_from);
+        (from, self.output.is_some())
+    }
 }
 
 impl Round {
@@ -165,42 +221,41 @@ impl Round {
             number: 3,
             about: KeptAbout::new(about),
             links: Vec::new(),
-            backlog: String::new(),
+            backlog_from: 0,
             next: None,
         }
     }
 
-    /// Reads what has gone by.
+    /// Reads what has gone by, which ends this text.
     #[inline(never)]
-    fn catch_up(&mut self, feed: &mut Feed<'_, '_>) -> Result<(), Halt> {
+    fn catch_up(&mut self, text: &Tail<'_>, feed: &mut Feed<'_, '_>) -> Result<(), Halt> {
         if self.links.is_empty() {
             self.links = links(feed.passes, &self.about.get(), Some(self.number));
         }
         for link in &mut self.links {
+            link.passed = text.end();
             let Some(reader) = &mut link.reader else {
                 continue;
             };
-            reader.push(&self.backlog);
-            reader.skip();
-            link.passed = reader.let_go();
+            reader.skip_to(text.end());
             let pass = feed
                 .passes
                 .get_mut(link.pass)
                 .given("a link has its pass")?;
             pass.run(feed.stages, (false, feed.edits), |scanner, actor, edits| {
-                reader.read(Then::More, scanner, actor, edits)
+                reader.read((text, Then::More), scanner, actor, edits)
             })?;
         }
-        self.backlog.clear();
+        self.backlog_from = text.end();
         Ok(())
     }
 
     #[inline(never)]
-    fn wake(&mut self, feed: &mut Feed<'_, '_>) -> Result<(), Halt> {
+    fn wake(&mut self, input: &Input<'_>, feed: &mut Feed<'_, '_>) -> Result<(), Halt> {
         if self.number > MOST_ROUNDS {
             return Err(RESTLESS.into());
         }
-        self.catch_up(feed)?;
+        self.catch_up(&input.text.up_to(input.new_from)?, feed)?;
         let mut next = self.clone();
         next.number += 1;
         next.links.iter_mut().for_each(|link| link.round += 1);
@@ -217,7 +272,7 @@ impl Round {
 
     fn weight(&self) -> usize {
         let next = self.next.as_ref().map_or(0, |next| next.weight());
-        self.about.weight() + self.backlog.capacity() + weight_of(&self.links) + next
+        self.about.weight() + weight_of(&self.links) + next
     }
 }
 
@@ -227,41 +282,32 @@ impl Feed<'_, '_> {
         &mut self,
         mut links: &'a mut [Link],
         mut rest: Rest<'a>,
-        (mut words, then): (&'a str, Then),
+        (mut input, then): (Input<'a>, Then),
         rounds_due: &mut usize,
     ) -> Result<usize, Halt> {
-        while !words.is_empty() || then != Then::More {
-            if words.len() > SLICE {
-                return self.pass_on_in_slices(links, rest, (words, then), rounds_due);
+        while input.news() > 0 || then != Then::More {
+            if input.news() > SLICE {
+                return self.pass_on_in_slices(links, rest, (input, then), rounds_due);
             }
             let Some((link, later)) = links.split_first_mut() else {
                 links = match rest.round.take() {
-                    Some(round) => self.enter(round, &mut rest, words, *rounds_due)?,
+                    Some(round) => self.enter(round, &mut rest, &input, *rounds_due)?,
                     None if rest.links.is_empty() => break,
                     None => std::mem::take(&mut rest.links),
                 };
                 continue;
             };
-            let (is_read, Some(reader)) = (self.skim(link, words, then)?, &link.reader) else {
-                links = later;
-                continue;
+            let end = match self.skim(link, &input, then)? {
+                Some(end) => end,
+                None => self.read(link, (&input, then))?,
             };
-            if is_read {
-                let (start, end) = (link.passed, reader.let_go());
-                link.passed = end;
-                words = link.reader.as_ref().ok_or(Broken)?.tail().get(start..end)?;
-                links = later;
-                continue;
+            input = input.part(std::mem::replace(&mut link.passed, end), end)?;
+            if link.output.is_some() || !self.edits.is_empty() {
+                input = self.write(link, &input, (later, &rest), rounds_due)?;
             }
-            match self.read(link, (words, then), rounds_due)? {
-                Cow::Borrowed(output) => (links, words) = (later, output),
-                Cow::Owned(output) => {
-                    let rest = rest.reborrow();
-                    return self.pass_on(later, rest, (&output, then), rounds_due);
-                }
-            }
+            links = later;
         }
-        Ok(words.len())
+        Ok(input.news())
     }
 
     #[cold]
@@ -269,14 +315,13 @@ impl Feed<'_, '_> {
         &mut self,
         links: &mut [Link],
         mut rest: Rest<'_>,
-        (mut words, then): (&str, Then),
+        (mut input, then): (Input<'_>, Then),
         rounds_due: &mut usize,
     ) -> Result<usize, Halt> {
         let mut passed = 0;
-        while !words.is_empty() {
-            let slice;
-            (slice, words) = words.split_at(floor_boundary(words, SLICE));
-            let then = if words.is_empty() { then } else { Then::More };
+        while input.news() > 0 {
+            let slice = input.take(SLICE)?;
+            let then = if input.news() == 0 { then } else { Then::More };
             passed += self.pass_on(links, rest.reborrow(), (slice, then), rounds_due)?;
         }
         Ok(passed)
@@ -288,49 +333,47 @@ impl Feed<'_, '_> {
         &mut self,
         round: &'a mut Round,
         rest: &mut Rest<'a>,
-        words: &str,
+        input: &Input<'_>,
         rounds_due: usize,
     ) -> Result<&'a mut [Link], Halt> {
         if round.next.is_none() {
             if rounds_due < round.number {
-                round
-                    .backlog
-                    .reserve(if round.backlog.is_empty() { 256 } else { 0 });
-                round.backlog.push_str(words);
-                if round.backlog.len() > LONGEST_BACKLOG {
-                    round.catch_up(self)?;
+                if input.text.end() - round.backlog_from > LONGEST_BACKLOG {
+                    round.catch_up(&input.text, self)?;
                 }
                 return Ok(&mut []);
             }
-            round.wake(self)?;
+            round.wake(input, self)?;
         }
         rest.round = round.next.as_deref_mut();
         Ok(&mut round.links)
     }
 
-    /// Gives the words to a link. Returns whether it has read them too, as it can most.
+    /// Gives the offset up to which the link lets the text go, if it could read it so, as it can most.
     #[inline(always)]
-    fn skim(&mut self, link: &mut Link, words: &str, then: Then) -> Result<bool, Halt> {
-        let (Some(reader), Some(pass)) = (&mut link.reader, self.passes.get_mut(link.pass)) else {
-            return Ok(false);
+    fn skim(
+        &mut self,
+        link: &mut Link,
+        input: &Input<'_>,
+        then: Then,
+    ) -> Result<Option<usize>, Halt> {
+        let (Then::More, Some(reader), Some(pass)) =
+            (then, &mut link.reader, self.passes.get_mut(link.pass))
+        else {
+            return Ok(None);
         };
-        reader.push(words);
-        match (then == Then::More).then(|| pass.skim(reader, words, self.stages)) {
-            Some(Err(fault)) => self.stages.fault(pass.stage, fault).map(|()| false),
-            read => Ok(matches!(read, Some(Ok(true)))),
+        match pass.skim(reader, input, self.stages) {
+            Ok(is_read) => Ok(is_read.then(|| reader.let_go())),
+            Err(fault) => self.stages.fault(pass.stage, fault).map(|()| None),
         }
     }
 
-    /// Gives what the link now lets go, with its edits made.
+    /// Gives the offset up to which the link lets the text go, and leaves its edits in the feed.
     #[inline(never)]
-    fn read<'a>(
-        &mut self,
-        link: &'a mut Link,
-        (words, then): (&'a str, Then),
-        rounds_due: &mut usize,
-    ) -> Result<Cow<'a, str>, Halt> {
+    fn read(&mut self, link: &mut Link, (input, then): (&Input<'_>, Then)) -> Result<usize, Halt> {
+        let text = &input.text;
         let Some(reader) = &mut link.reader else {
-            return Ok(words.into());
+            return Ok(text.end());
         };
         let pass = self
             .passes
@@ -340,33 +383,43 @@ impl Feed<'_, '_> {
             self.stages,
             (self.counts, self.edits),
             |scanner, actor, edits| {
-                if then == Then::Pause && !words.is_empty() {
-                    reader.read(Then::More, scanner, actor, edits)?;
+                if then == Then::Pause && input.news() > 0 {
+                    reader.read((text, Then::More), scanner, actor, edits)?;
                 }
-                reader.read(then, scanner, actor, edits)
+                reader.read((text, then), scanner, actor, edits)
             },
         )?;
-        let end = if is_at_work && pass.holds {
-            reader.let_go()
-        } else {
-            reader.tail().end()
+        if is_at_work && pass.holds {
+            return Ok(reader.let_go());
+        }
+        link.reader.take_if(|_| !is_at_work);
+        Ok(text.end())
+    }
+
+    /// Adds what a link has let go to its own output, with the feed's edits made.
+    #[inline]
+    fn write<'a>(
+        &mut self,
+        link: &'a mut Link,
+        passing: &Input<'_>,
+        (later, rest): (&[Link], &Rest<'_>),
+        rounds_due: &mut usize,
+    ) -> Result<Input<'a>, Broken> {
+        let (text, start) = (&passing.text, passing.new_from);
+        let (words, needs_from) = (text.get(start..text.end())?, || needs_from(later, rest));
+        let output = match &mut link.output {
+            Some(output) => output,
+            none => none.insert(Spool::after(&text.up_to(start)?.since(needs_from()))),
         };
-        let start = std::mem::replace(&mut link.passed, end);
-        if !is_at_work {
-            let rest = reader.tail().get(start..end)?.to_owned();
-            link.reader = None;
-            return Ok(rest.into());
-        }
-        let output = link.reader.as_ref().ok_or(Broken)?.tail().get(start..end)?;
         if self.edits.is_empty() {
-            return Ok(output.into());
+            return Ok(output.push(words, needs_from));
         }
-        let output = Edit::apply_all(output, start, self.edits.iter())?;
+        let words = Edit::apply_all(words, start, self.edits.iter())?;
         let removes = self.edits.iter().any(|edit| is_blank(&edit.with));
         let next = link.round + 1;
         *rounds_due = (next + usize::from(removes && next < MOST_ROUNDS)).max(*rounds_due);
         link.composer.add_first(self.edits);
-        Ok(output.into())
+        Ok(output.push(&words, needs_from))
     }
 }
 

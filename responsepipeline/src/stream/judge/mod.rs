@@ -6,6 +6,7 @@ mod chain;
 mod differ;
 mod links;
 mod pass;
+mod spool;
 mod windowed;
 mod write_back;
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Halt, Stages};
+use super::{Halt, Stages, spool::Input};
 use crate::{
     Context, Detector, Findings, Outcome, StageError, TextKind, TextKinds,
     detect::{Actor, Policy, Reader, Reading, Scanner},
@@ -103,14 +103,15 @@ impl Pass {
     pub(super) fn skim(
         &mut self,
         reader: &mut Reader,
-        words: &str,
+        input: &Input<'_>,
         stages: &Stages<'_>,
     ) -> Result<bool, Fault> {
         let slot = stages.parts.slots.get(self.stage).filter(|_| self.may_skim);
         let Some(slot) = slot else { return Ok(false) };
         contain(|| match slot.stage.detector() {
             Some(detector) => reader.skim(
-                words,
+                &input.text,
+                input.unfenced_from,
                 &mut Scanner::of_response(detector, stages.cx, &mut self.findings),
             ),
             None => Ok(false),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ibex_wire::{is_number, string};
-use memchr::{memchr, memchr2_iter};
+use memchr::{memchr, memchr2_iter, memrchr2};
 
 use crate::{invariant::Broken, text::Tail};
 
@@ -134,12 +134,13 @@ impl Lexer {
         }
     }
 
-    /// Takes a few more words of prose, if they plainly lead to no JSON. Most fragments are such.
+    /// Moves to the end of a stretch that has no [fence](after_last_fence), if it is in prose there.
     #[inline(always)]
-    pub(crate) fn skip_words(&mut self, words: &str) -> bool {
-        let is_plain =
-            self.state == State::Prose(0) && words.len() <= 32 && !has_fence_sign(words.as_bytes());
-        self.pos += if is_plain { words.len() } else { 0 };
+    pub(crate) fn skip_prose(&mut self, unfenced: Range<usize>) -> bool {
+        let is_plain = self.state == State::Prose(0) && self.pos >= unfenced.start;
+        if is_plain {
+            self.pos = unfenced.end;
+        }
         is_plain
     }
 
@@ -197,7 +198,6 @@ impl Lexer {
     #[inline]
     fn read_prose(&mut self, text: &Tail<'_>) -> Result<Option<Token>, Broken> {
         let (start, bytes, mut at) = (self.pos, text.bytes_from(self.pos)?, 0);
-        let is_fence = |byte: &u8| matches!(byte, b'`' | b'~');
         while let Some(rest @ [byte, ..]) = bytes.get(at..) {
             let run = |is_in: fn(&u8) -> bool| rest.iter().take_while(|byte| is_in(byte)).count();
             let (state, read) = match self.state {
@@ -213,7 +213,7 @@ impl Lexer {
                 State::Prose(_) if is_fence(byte) => (State::Fence, 1),
                 State::Fence => {
                     match run(|it| {
-                        it.is_ascii_alphanumeric() || matches!(it, b'`' | b'~' | b' ' | b'-')
+                        it.is_ascii_alphanumeric() || is_fence(it) || matches!(it, b' ' | b'-')
                     }) {
                         read if read == rest.len() => (State::Fence, read),
                         read => (State::Lead, read),
@@ -379,16 +379,19 @@ impl Lexer {
 }
 
 #[inline(always)]
-fn has_fence_sign(bytes: &[u8]) -> bool {
-    #[expect(clippy::indexing_slicing, reason = "computed at compile time")]
-    static IS_SIGN: [bool; 256] = {
-        let mut table = [false; 256];
-        (table[b'`' as usize], table[b'~' as usize]) = (true, true);
-        table
+fn is_fence(byte: &u8) -> bool {
+    matches!(byte, b'`' | b'~')
+}
+
+/// The offset after the last of these words' bytes that may be part of a Markdown fence. In prose, only
+/// a fence leads to JSON.
+#[inline(always)]
+pub(crate) fn after_last_fence(words: &str) -> Option<usize> {
+    let last = match words.as_bytes() {
+        bytes if bytes.len() <= 16 => bytes.iter().rposition(is_fence),
+        bytes => memrchr2(b'`', b'~', bytes),
     };
-    bytes
-        .iter()
-        .any(|byte| IS_SIGN.get(usize::from(*byte)) == Some(&true))
+    last.map(|last| last + 1)
 }
 
 /// Levels past the last bit read as arrays.

@@ -11,7 +11,7 @@ use std::ops::Range;
 use ibex_wire::{is_number, string, string_end};
 
 pub(crate) use keys::{KeyPath, Keys};
-pub(crate) use lexer::{Form, Lexer, Token};
+pub(crate) use lexer::{Form, Lexer, Token, after_last_fence};
 
 use super::{Content, Edit, Tail};
 use crate::invariant::{Broken, Given};

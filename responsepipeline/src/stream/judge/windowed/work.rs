@@ -5,7 +5,7 @@ use crate::{
     StageError,
     detect::{self, Actor, Reader, Reading, Scanner, Slow, Tally, Then},
     invariant::Given,
-    text::{About, Edit, KeptAbout},
+    text::{About, Edit, KeptAbout, TailBuf},
     vault,
 };
 
@@ -13,6 +13,8 @@ use crate::{
 pub(super) enum Work {
     Growing {
         reader: Box<Reader>,
+        /// What the reader has been shown, and still needs.
+        text: TailBuf,
         backlog: Backlog,
         /// The step that has been surveyed, and is not yet taken.
         stride: Option<Stride>,
@@ -34,6 +36,7 @@ impl Work {
         let lookbehind = slow.lookbehind.max(vault::LOOKBEHIND);
         Self::Growing {
             reader: Box::new(Reader::new(about, Reading::Decoded, lookbehind)),
+            text: TailBuf::default(),
             backlog: Backlog::new(),
             stride: None,
         }
@@ -82,6 +85,7 @@ impl Work {
         let actor = &mut Actor::new(&slow.policy, tally);
         let Self::Growing {
             reader,
+            text,
             backlog,
             stride,
         } = self
@@ -90,10 +94,10 @@ impl Work {
         };
         *stride = backlog.next(slow.max_window)?;
         if let Some(stride) = *stride {
-            let mut copy = Reader::clone(reader);
-            copy.push(backlog.words(stride)?);
+            let (mut copy, mut text) = (Reader::clone(reader), text.clone());
+            text.push(backlog.words(stride)?);
             // The window comes first. An error after it is the real step's to raise.
-            let _ = copy.read(stride.then, scanner, actor, edits);
+            let _ = copy.read((&text.tail(false), stride.then), scanner, actor, edits);
         }
         Ok(stride.is_some())
     }
@@ -108,6 +112,7 @@ impl Work {
         match self {
             Self::Growing {
                 reader,
+                text,
                 backlog,
                 stride,
             } => {
@@ -115,8 +120,9 @@ impl Work {
                     .take()
                     .given("a step is planned before it is taken")?;
                 actor.counts &= !stride.is_inherited;
-                reader.push(backlog.words(stride)?);
-                reader.read(stride.then, scanner, actor, edits)?;
+                text.forget_before(reader.needs_from());
+                text.push(backlog.words(stride)?);
+                reader.read((&text.tail(false), stride.then), scanner, actor, edits)?;
                 backlog.pass(stride);
                 Ok(Progress {
                     settled: reader.let_go(),
@@ -151,8 +157,11 @@ impl Work {
     pub(super) fn weight(&self) -> usize {
         match self {
             Self::Growing {
-                reader, backlog, ..
-            } => size_of::<Reader>() + reader.weight() + backlog.weight(),
+                reader,
+                text,
+                backlog,
+                ..
+            } => size_of::<Reader>() + reader.weight() + text.weight() + backlog.weight(),
             Self::Whole { about, words } => about.weight() + words.len(),
         }
     }
