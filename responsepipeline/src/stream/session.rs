@@ -90,7 +90,7 @@ impl StreamSession {
         };
         let steps = grammar.clone().and_then(|grammar| {
             plan::steps(stages, grammar).map_err(|halt| match halt {
-                Halt::Stopped(error) => error,
+                Halt::Stopped(error) => *error,
                 Halt::Failed(error) => error.into_invalid_response(),
             })
         });
@@ -159,7 +159,7 @@ impl StreamSession {
             let polled = self.drive(grammar, Instant::now(), |steps, stages, sink| {
                 steps.poll_calls(task, stages, sink)
             });
-            polled.unwrap_or_else(|error| self.stop(error));
+            polled.unwrap_or_else(|error| self.stop(*error));
         }
         match self.outlet.is_empty() {
             true => Poll::Pending,
@@ -229,7 +229,7 @@ impl StreamSession {
             let ended = self.drive(grammar, Instant::now(), |steps, stages, sink| {
                 steps.poll_end(task, stream, stages, sink)
             });
-            ready!(ended).unwrap_or_else(|error| self.stop(error));
+            ready!(ended).unwrap_or_else(|error| self.stop(*error));
         }
         self.close();
         Poll::Ready(self.outlet.take())
@@ -314,7 +314,7 @@ impl StreamSession {
         let pushed = self.drive(grammar, now, |steps, stages, sink| {
             steps.push(0, event, stages, sink)
         });
-        pushed.unwrap_or_else(|error| self.stop(error));
+        pushed.unwrap_or_else(|error| self.stop(*error));
     }
 
     /// Lets the steps work, and sends the events that come out of the last.
@@ -335,7 +335,7 @@ impl StreamSession {
                 .outlet
                 .send(&mut event, self.cx.metadata(), grammar, now);
             self.inlet.recycle(event);
-            sent.map_err(|broken| StageError::from(broken).into_invalid_response())
+            sent.map_err(|broken| StageError::from(broken).into_invalid_response().into())
         })
     }
 
@@ -349,7 +349,9 @@ impl StreamSession {
         }
         self.outlet.stats.events += u64::from(!event.continues);
         event.number = self.outlet.stats.events.saturating_sub(1);
-        self.usage = grammar.spec.usage.read_all(&event.parsed(), self.usage);
+        if !event.parsed().layout.marks.is_empty() {
+            self.usage = grammar.spec.usage.read_all(&event.parsed(), self.usage);
+        }
         self.is_whole |= event.ends_stream();
         if let Some(summary) = &mut self.summary {
             event.add_to(summary, grammar);

@@ -9,7 +9,7 @@ use super::{
     budget::Load,
     codec::{Event, Grammar},
     hold::{Holder, Tasks},
-    judge::{Buffered, Chain, Halt, Stages, Windowed},
+    judge::{Buffered, Chain, Halt, Stages, Stop, Windowed},
 };
 use crate::{Dialect, ProviderError, ProviderErrorKind, StageError, run::Parts};
 
@@ -65,11 +65,7 @@ impl Step {
 
     /// Takes an event. [`pop`](Self::pop) until nothing comes before the next.
     #[inline]
-    pub(super) fn push(
-        &mut self,
-        event: Box<Event>,
-        stages: &mut Stages<'_>,
-    ) -> Result<(), ProviderError> {
+    pub(super) fn push(&mut self, event: Box<Event>, stages: &mut Stages<'_>) -> Result<(), Stop> {
         if let Judge::Buffered(buffered) = &mut self.judge {
             // The stage can't look at a keep-alive in time, and a client does not.
             if event.is_late || (!event.is_traffic() && self.holder.is_empty()) {
@@ -118,7 +114,7 @@ impl Step {
         &mut self,
         task: &mut Context<'_>,
         stages: &mut Stages<'_>,
-    ) -> Result<bool, ProviderError> {
+    ) -> Result<bool, Stop> {
         let Judge::Windowed(windowed) = &mut self.judge else {
             return Ok(false);
         };
@@ -148,13 +144,13 @@ impl Step {
         task: &mut Context<'_>,
         (dialect, is_whole): (Dialect, bool),
         stages: &mut Stages<'_>,
-    ) -> Poll<Result<(), ProviderError>> {
+    ) -> Poll<Result<(), Stop>> {
         // An ordinary stage can't fail closed, so it makes the best of what has arrived.
         let lets_all_go = !self.is_critical || self.windowed().is_some_and(|judge| !judge.holds());
         let mut result = self.end_texts(is_whole || lets_all_go, stages);
         if let (Ok(()), Judge::Buffered(buffered)) = (&result, &mut self.judge) {
             if !buffered.is_complete() || self.holder.awaits_text() {
-                return Poll::Ready(Err(CUT_OFF));
+                return Poll::Ready(Err(CUT_OFF.into()));
             }
             result =
                 ready!(buffered.poll_run(task, (dialect, self.grammar), &mut self.holder, stages));
@@ -164,9 +160,9 @@ impl Step {
     }
 
     /// Every event has left. A guard that only reports may have the last words yet to read.
-    pub(super) fn finish(&mut self, stages: &mut Stages<'_>) -> Result<(), ProviderError> {
+    pub(super) fn finish(&mut self, stages: &mut Stages<'_>) -> Result<(), Stop> {
         if !self.holder.is_empty() {
-            return Err(CUT_OFF);
+            return Err(CUT_OFF.into());
         }
         let result = self.end_texts(true, stages);
         self.after(result, stages)
@@ -178,20 +174,12 @@ impl Step {
     }
 
     /// The step as a whole fails: each of its stages drops out, or the first stops the stream.
-    pub(super) fn fail(
-        &mut self,
-        error: StageError,
-        stages: &mut Stages<'_>,
-    ) -> Result<(), ProviderError> {
+    pub(super) fn fail(&mut self, error: StageError, stages: &mut Stages<'_>) -> Result<(), Stop> {
         self.after(Err(error.into()), stages)
     }
 
     #[inline]
-    fn after(
-        &mut self,
-        result: Result<(), Halt>,
-        stages: &mut Stages<'_>,
-    ) -> Result<(), ProviderError> {
+    fn after(&mut self, result: Result<(), Halt>, stages: &mut Stages<'_>) -> Result<(), Stop> {
         match result {
             Ok(()) => {}
             Err(Halt::Stopped(error)) => return Err(error),

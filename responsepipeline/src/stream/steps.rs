@@ -8,15 +8,15 @@ use std::{
 use super::{
     budget::{HELD_TOO_MUCH, Load},
     codec::Event,
-    judge::{Stages, Windowed},
+    judge::{Stages, Stop, Windowed},
     step::Step,
 };
-use crate::{Dialect, ProviderError, StageError, run::Parts};
+use crate::{Dialect, StageError, run::Parts};
 
 const ABORTED: StageError = StageError::failed("aborted");
 
 /// Takes the events that have been through every step.
-pub(super) type Sink<'a> = dyn FnMut(Box<Event>) -> Result<(), ProviderError> + 'a;
+pub(super) type Sink<'a> = dyn FnMut(Box<Event>) -> Result<(), Stop> + 'a;
 
 #[derive(Default)]
 pub(super) struct Steps {
@@ -45,7 +45,7 @@ impl Steps {
         event: Box<Event>,
         stages: &mut Stages<'_>,
         sink: &mut Sink<'_>,
-    ) -> Result<(), ProviderError> {
+    ) -> Result<(), Stop> {
         let is_news = self.stages_reached < stages.records.len() && event.is_traffic();
         let Some(step) = self.steps.get_mut(index) else {
             self.stages_reached = if is_news {
@@ -69,7 +69,7 @@ impl Steps {
         from: usize,
         stages: &mut Stages<'_>,
         sink: &mut Sink<'_>,
-    ) -> Result<(), ProviderError> {
+    ) -> Result<(), Stop> {
         // Earlier steps are still handing events on. They are counted when they are done.
         let load: Load = self.steps.iter().skip(from).map(Step::load).sum();
         if load.exceeds(&stages.parts.limits) {
@@ -100,7 +100,7 @@ impl Steps {
         index: usize,
         stages: &mut Stages<'_>,
         sink: &mut Sink<'_>,
-    ) -> Result<(), ProviderError> {
+    ) -> Result<(), Stop> {
         while let Some(step) = self.steps.get_mut(index) {
             match step.pop() {
                 Ok(Some(event)) => self.push(index + 1, event, stages, sink)?,
@@ -109,7 +109,7 @@ impl Steps {
                 Err(error) => {
                     return step
                         .fail(error, stages)
-                        .and(Err(error.into_invalid_response()));
+                        .and(Err(error.into_invalid_response().into()));
                 }
             }
         }
@@ -123,7 +123,7 @@ impl Steps {
         stream: (Dialect, bool),
         stages: &mut Stages<'_>,
         sink: &mut Sink<'_>,
-    ) -> Poll<Result<(), ProviderError>> {
+    ) -> Poll<Result<(), Stop>> {
         while let Some(step) = self.steps.get_mut(self.ended) {
             ready!(step.poll_end(task, stream, stages))?;
             self.drain(self.ended, stages, sink)?;
@@ -152,7 +152,7 @@ impl Steps {
         task: &mut Context<'_>,
         stages: &mut Stages<'_>,
         sink: &mut Sink<'_>,
-    ) -> Result<(), ProviderError> {
+    ) -> Result<(), Stop> {
         let mut index = 0;
         while let Some(step) = self.steps.get_mut(index) {
             if step.windowed().is_none() {

@@ -43,7 +43,8 @@ impl<'a> Tail<'a> {
     #[inline]
     #[track_caller]
     pub(crate) fn up_to(&self, end: usize) -> Result<Self, Broken> {
-        let text = self.get(self.start..end)?;
+        let text = self.text.get(..end.wrapping_sub(self.start));
+        let text = text.given("an offset lies in what is kept of its text")?;
         Ok(Self { text, ..*self })
     }
 

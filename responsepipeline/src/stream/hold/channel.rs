@@ -45,6 +45,8 @@ pub(super) struct Channel {
     pub(super) active_at: Traffic,
     /// Its last fragment, if it has had one.
     previous: Option<Print>,
+    /// The last byte of that, by which most words are plainly no repetition.
+    last_byte: Option<u8>,
     /// Whether each fragment so far has begun with the one before, and whether all were equal.
     is_cumulative: bool,
     is_constant: bool,
@@ -88,6 +90,7 @@ impl Channel {
             idle_events: 0,
             active_at: Traffic::default(),
             previous: None,
+            last_byte: None,
             is_cumulative: true,
             is_constant: true,
             was_repetition: false,
@@ -103,7 +106,8 @@ impl Channel {
     #[inline]
     pub(super) fn repeated_in(&self, words: &str) -> Option<usize> {
         let previous = self.previous?;
-        (Print::of(words.get(..previous.len)?) == previous).then_some(previous.len)
+        let head = words.get(..previous.len)?;
+        (head.bytes().last() == self.last_byte && Print::of(head) == previous).then_some(head.len())
     }
 
     /// Adds a fragment.
@@ -115,6 +119,7 @@ impl Channel {
         texts: &mut Texts,
     ) -> Result<Repetition, Broken> {
         let repeated = self.repeated_in(arrived.words);
+        self.last_byte = arrived.words.bytes().last();
         if let Some(previous) = self.previous.replace(print) {
             self.is_cumulative &= repeated.is_some();
             self.is_constant &= previous == print;
@@ -135,7 +140,7 @@ impl Channel {
             texts.last_alone(
                 self.text,
                 last,
-                About {
+                &About {
                     kind: self.kind,
                     content: self.content,
                     ..About::answer()

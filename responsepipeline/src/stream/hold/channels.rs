@@ -141,7 +141,7 @@ impl Channels {
             Some(own) => self.channels.remove(own),
             None => {
                 let about = self.evidence.about(parsed, piece);
-                Channel::new(piece, texts.begin(about, key), tool, texts.queue.newest())
+                Channel::new(piece, texts.begin(&about, key), tool, texts.queue.newest())
             }
         };
         channel.last.key = key;

@@ -62,15 +62,8 @@ impl Copies {
         (words, print): (&str, Print),
         held: std::ops::RangeInclusive<Ticket>,
     ) {
-        while self.arrived.len() >= MOST_TEXTS
-            && let Some(first) = self.arrived.first_entry()
-            && first.get().needed_by < *held.start()
-            && *first.key() != key
-        {
-            self.weight -= self
-                .tracks
-                .remove(&first.remove_entry().0)
-                .map_or(0, |track| track.weight());
+        if self.arrived.len() >= MOST_TEXTS {
+            self.make_room(key, *held.start());
         }
         let prints = match self.arrived.last_entry().filter(|last| *last.key() == key) {
             Some(last) => last.into_mut(),
@@ -82,6 +75,20 @@ impl Copies {
             last: print,
             needed_by: *held.end(),
         };
+    }
+
+    #[cold]
+    fn make_room(&mut self, key: ChannelKey, first_held: Ticket) {
+        while self.arrived.len() >= MOST_TEXTS
+            && let Some(first) = self.arrived.first_entry()
+            && first.get().needed_by < first_held
+            && *first.key() != key
+        {
+            self.weight -= self
+                .tracks
+                .remove(&first.remove_entry().0)
+                .map_or(0, |track| track.weight());
+        }
     }
 
     pub(super) fn has_fragments(&self, key: &ChannelKey) -> bool {

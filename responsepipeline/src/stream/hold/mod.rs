@@ -281,7 +281,7 @@ impl Holder {
         if words.is_empty() || !is_as_spelled && self.clean.has(words.as_bytes(), &about) {
             return Ok(());
         }
-        self.texts.whole(parsed, (passage, words), about, counts)
+        self.texts.whole(parsed, (passage, words), &about, counts)
     }
 
     #[inline(always)]

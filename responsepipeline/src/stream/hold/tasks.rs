@@ -20,7 +20,7 @@ pub(crate) struct TextId {
 /// The judge answers with [`Holder::resolve`](super::Holder::resolve), at once or later.
 pub(crate) enum Task<'a> {
     /// A text begins.
-    Begin(About<'a>, ChannelKey),
+    Begin(&'a About<'a>, ChannelKey),
     /// A text begins as a copy of this one, as it is after the tasks so far.
     Fork(TextId),
     /// The text goes on with these words, which may be none.
@@ -31,7 +31,7 @@ pub(crate) enum Task<'a> {
     },
     /// A text that begins and ends here.
     Whole {
-        about: About<'a>,
+        about: &'a About<'a>,
         place: ChannelKey,
         words: &'a str,
         counts: bool,
@@ -72,11 +72,11 @@ impl Tasks {
         self.words.len() - words.len()..self.words.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, text: TextId, task: Task<'_>) {
         let stored = match task {
             Task::Begin(about, place) => {
-                self.add_about(&about, place);
+                self.add_about(about, place);
                 Stored::Begin
             }
             Task::Fork(from) => Stored::Fork(from),
@@ -91,13 +91,14 @@ impl Tasks {
                 words,
                 counts,
             } => {
-                self.add_about(&about, place);
+                self.add_about(about, place);
                 Stored::Whole(self.store(words), counts)
             }
         };
         self.tasks.push((text, stored));
     }
 
+    #[inline(never)]
     fn add_about(&mut self, about: &About<'_>, place: ChannelKey) {
         let (key, tool) = (self.store(about.path.nearest), self.store(about.tool));
         let outer_keys = self.store(&about.path.outer());
@@ -143,8 +144,12 @@ impl Tasks {
             ))
         };
         let result = self.tasks.iter().try_for_each(|(text, stored)| {
+            let known;
             let task = match *stored {
-                Stored::Begin => about().map(|(about, place)| Task::Begin(about, place))?,
+                Stored::Begin => {
+                    known = about()?;
+                    Task::Begin(&known.0, known.1)
+                }
                 Stored::Fork(from) => Task::Fork(from),
                 Stored::Read(ref range, then, counts) => Task::Read {
                     words: words(range)?,
@@ -152,10 +157,10 @@ impl Tasks {
                     counts,
                 },
                 Stored::Whole(ref range, counts) => {
-                    let (about, place) = about()?;
+                    known = about()?;
                     Task::Whole {
-                        about,
-                        place,
+                        about: &known.0,
+                        place: known.1,
                         words: words(range)?,
                         counts,
                     }

@@ -98,6 +98,54 @@ impl Fragment {
     }
 }
 
+impl Text {
+    /// Gives the offset at which the last of them ends.
+    #[inline(never)]
+    fn take_edits(&mut self, edits: &mut Vec<Edit>) -> Result<usize, Broken> {
+        let mut reached = self.settled;
+        for edit in edits.drain(..) {
+            ensure(
+                reached <= edit.range.start && !edit.range.is_empty(),
+                "edits are in order, apart, and of unsettled text",
+            )?;
+            reached = edit.range.end;
+            self.edits.push_back(edit);
+        }
+        Ok(reached)
+    }
+
+    /// Gives a settled fragment's event its share of the edits. Returns whether it has any.
+    #[inline(never)]
+    fn share_out(
+        &self,
+        id: TextId,
+        fragment: &Fragment,
+        queue: &mut Queue,
+    ) -> Result<bool, Broken> {
+        let Range { start, end } = fragment.stretch;
+        let first = self.edits.partition_point(|edit| edit.range.end <= start);
+        let last = self.edits.partition_point(|edit| edit.range.start < end);
+        for edit in self.edits.range(first..last.max(first)) {
+            queue.edit(
+                fragment.ticket,
+                (id, self.priority),
+                fragment.share_of(edit),
+            )?;
+        }
+        Ok(first < last)
+    }
+
+    /// Drops the edits that no fragment needs any more, and gives their number.
+    #[inline(never)]
+    fn forget_edits(&mut self) -> usize {
+        let first_waiting = self.waiting.front().map(|first| first.stretch.start);
+        let needed_from = first_waiting.or(self.copied_from);
+        let is_passed = |edit: &Edit| needed_from.is_none_or(|from| edit.range.end <= from);
+        let passed = self.edits.partition_point(is_passed);
+        self.edits.drain(..passed).count()
+    }
+}
+
 fn seat_of(seats: &mut [Text], id: TextId) -> Result<&mut Text, Broken> {
     let text = seats
         .get_mut(id.seat)
@@ -141,7 +189,7 @@ impl Texts {
         })
     }
 
-    pub(super) fn begin(&mut self, about: About<'_>, place: ChannelKey) -> TextId {
+    pub(super) fn begin(&mut self, about: &About<'_>, place: ChannelKey) -> TextId {
         let id = self.seat_new(Priority::Channel);
         self.tasks.add(id, Task::Begin(about, place));
         id
@@ -174,7 +222,7 @@ impl Texts {
         &mut self,
         parsed: &Parsed<'_>,
         (passage, words): (Passage, &str),
-        about: About<'_>,
+        about: &About<'_>,
         counts: bool,
     ) -> Result<(), Broken> {
         let (id, ticket) = (self.seat_new(Priority::Alone), self.queue.newest());
@@ -217,7 +265,7 @@ impl Texts {
         &mut self,
         of: TextId,
         words: &str,
-        about: About<'_>,
+        about: &About<'_>,
     ) -> Result<(), Broken> {
         let last = seat_of(&mut self.seats, of)?.waiting.back().cloned();
         if let Some(last) = last {
@@ -361,14 +409,9 @@ impl Texts {
     ) -> Result<(), Broken> {
         let text = seat_of(&mut self.seats, id)?;
         let mut reached = text.settled;
-        for edit in edits.drain(..) {
-            ensure(
-                reached <= edit.range.start && !edit.range.is_empty(),
-                "edits are in order, apart, and of unsettled text",
-            )?;
-            reached = edit.range.end;
-            text.edits.push_back(edit);
-            self.edits += 1;
+        if !edits.is_empty() {
+            self.edits += edits.len();
+            reached = text.take_edits(edits)?;
         }
         ensure(
             reached <= settled && settled <= text.len,
@@ -380,37 +423,18 @@ impl Texts {
             .front()
             .filter(|first| first.stretch.end <= settled)
         {
-            let passed = text
-                .edits
-                .partition_point(|edit| edit.range.end <= fragment.stretch.start);
-            for edit in text
-                .edits
-                .range(passed..)
-                .take_while(|edit| edit.range.start < fragment.stretch.end)
+            if !text.edits.is_empty()
+                && text.share_out(id, fragment, &mut self.queue)?
+                && self.edited_groups.len() < MOST_EDITED_GROUPS
             {
-                self.queue.edit(
-                    fragment.ticket,
-                    (id, text.priority),
-                    fragment.share_of(edit),
-                )?;
-                if self.edited_groups.len() < MOST_EDITED_GROUPS {
-                    self.edited_groups.extend(fragment.group);
-                }
+                self.edited_groups.extend(fragment.group);
             }
             self.queue.stop_waiting(fragment.ticket)?;
             text.waiting.pop_front();
             self.fragments -= 1;
         }
         if !text.edits.is_empty() {
-            let needed_from = text
-                .waiting
-                .front()
-                .map(|first| first.stretch.start)
-                .or(text.copied_from);
-            let passed = text
-                .edits
-                .partition_point(|edit| needed_from.is_none_or(|from| edit.range.end <= from));
-            self.edits -= text.edits.drain(..passed).count();
+            self.edits -= text.forget_edits();
         }
         if text.waiting.is_empty() && text.waiting.capacity() + text.edits.capacity() > 64 {
             text.waiting.shrink_to_fit();

@@ -71,7 +71,7 @@ impl Buffered {
     pub(crate) fn collect(&mut self, id: TextId, task: Task<'_>) -> Result<(), Broken> {
         const OPEN: &str = "a text has begun before it goes on";
         let (text, words, then) = match task {
-            Task::Begin(about, place) => (Some(Collected::new(id, &about, place)), "", Then::More),
+            Task::Begin(about, place) => (Some(Collected::new(id, about, place)), "", Then::More),
             Task::Fork(from) => (
                 Some(Collected {
                     id,
@@ -92,7 +92,7 @@ impl Buffered {
                 (
                     Some(Collected {
                         is_hidden,
-                        ..Collected::new(id, &about, place)
+                        ..Collected::new(id, about, place)
                     }),
                     words,
                     Then::End,
@@ -146,7 +146,7 @@ impl Buffered {
         };
         let (after, record, error) = ready!(running.as_mut().poll(task));
         *stages.get(self.stage)?.1 = record;
-        error.map_or(Ok(()), |error| Err(Halt::Stopped(error)))?;
+        error.map_or(Ok(()), |error| Err(Halt::Stopped(error.into())))?;
         let mut edits = ties.edits(&self.texts, before.doc(), after.doc())?;
         for text in std::mem::take(&mut self.texts) {
             holder.resolve(
@@ -178,8 +178,8 @@ impl Buffered {
         let (mut body, calls) =
             holder.with_events(|events| assemble::body(events, grammar, room))?;
         let decode = |body: &Value| {
-            let doc =
-                ResponseDoc::assembled(dialect, assemble::to_json(body)).map_err(Halt::Stopped)?;
+            let doc = ResponseDoc::assembled(dialect, assemble::to_json(body))
+                .map_err(|error| Halt::Stopped(error.into()))?;
             Ok::<_, Halt>(ChatResponse::from_doc(doc))
         };
         let mut ties = Ties::new(

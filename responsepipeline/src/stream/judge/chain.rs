@@ -83,7 +83,7 @@ impl Chain {
     ) -> Result<(), Halt> {
         const OPEN: &str = "a text has begun before it goes on";
         match task {
-            Task::Begin(about, _) => self.seat(id, Text::new(&self.passes, &about)),
+            Task::Begin(about, _) => self.seat(id, Text::new(&self.passes, about)),
             Task::Fork(from) => {
                 let text = self
                     .texts
@@ -122,8 +122,8 @@ impl Chain {
                 counts,
                 ..
             } => {
-                if self.judge_whole(words, &about, counts, stages)? {
-                    holder.note_clean(words, &about);
+                if self.judge_whole(words, about, counts, stages)? {
+                    holder.note_clean(words, about);
                 }
                 holder.resolve(id, words.len(), &mut self.edits)?;
                 holder.close(id)?;

@@ -29,10 +29,13 @@ pub(super) struct Stages<'a> {
     pub(super) records: &'a mut [Record],
 }
 
+/// The error that ends the client's stream. It is boxed, as every event's result has room for one.
+pub(super) type Stop = Box<ProviderError>;
+
 /// Why a step could not go on.
 pub(super) enum Halt {
     /// A stage has stopped the stream, and its record says so.
-    Stopped(ProviderError),
+    Stopped(Stop),
     /// The step as a whole has failed, which is a failure of each of its stages.
     Failed(StageError),
 }
@@ -69,6 +72,6 @@ impl<'a> Stages<'a> {
     pub(super) fn fault(&mut self, stage: usize, fault: Fault) -> Result<(), Halt> {
         let (slot, record) = self.get(stage)?;
         slot.outcome_of(fault, record)
-            .map_or(Ok(()), |error| Err(Halt::Stopped(error)))
+            .map_or(Ok(()), |error| Err(Halt::Stopped(error.into())))
     }
 }
