@@ -33,7 +33,7 @@ impl From<StageError> for Fault {
 }
 
 /// Runs a host's code. Whatever it was changing is thrown away after a panic, so none is seen half done.
-#[inline]
+#[inline(always)]
 pub(crate) fn contain<T>(run: impl FnOnce() -> T) -> Result<T, Fault> {
     catch_unwind(AssertUnwindSafe(run)).map_err(|_| Fault::Panic)
 }

@@ -30,6 +30,12 @@ pub trait Stage: Send + Sync {
         None
     }
 
+    /// Its detector's glance, in one call where a stream would make two for each event.
+    #[doc(hidden)]
+    fn glance(&self, cx: &Context, window: &Window<'_>) -> Option<usize> {
+        self.detector()?.glance(cx, window)
+    }
+
     /// How an [`AsyncGuard`](crate::AsyncGuard) works on a stream.
     #[doc(hidden)]
     fn slow(&self) -> Option<&Slow> {
@@ -105,6 +111,11 @@ macro_rules! forward {
             fn detector(&self) -> Option<&dyn Detector> {
                 let $this = self;
                 $inner.detector()
+            }
+
+            fn glance(&self, cx: &Context, window: &Window<'_>) -> Option<usize> {
+                let $this = self;
+                $inner.glance(cx, window)
             }
 
             fn slow(&self) -> Option<&Slow> {

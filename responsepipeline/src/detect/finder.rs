@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{
-    Detector,
+    Detector, Window,
     decoded::Decoded,
     findings::{FINDING_WEIGHT, MOST_FINDINGS, TOO_MANY},
     scan::{Found, Labels, Scan, Source},
@@ -142,33 +142,21 @@ impl Finder {
         Ok(self.settle(settled, text, out))
     }
 
-    /// As [`advance`](Self::advance), for a text that has no fence from `unfenced_from` on. `None` unless
-    /// the new words are plainly prose, and nothing has been found that is not settled.
+    /// Gives the settled offset, if a glance is all that it takes to [advance](Self::advance): the text is
+    /// prose, and has no finding that waits. It has no fence from `unfenced_from` on.
     #[inline(always)]
-    pub(super) fn advance_in_prose(
+    pub(super) fn skim(
         &mut self,
         text: &Tail<'_>,
         unfenced_from: usize,
-        source: &mut impl Source,
-    ) -> Result<Option<usize>, StageError> {
+        glance: impl FnOnce(&Window<'_>) -> Option<usize>,
+    ) -> Option<usize> {
         let is_idle = self.is_all_prose && self.found.is_empty();
-        let Some(plain) = (self.plain.as_mut())
-            .filter(|_| is_idle && self.lexer.skip_prose(unfenced_from..text.end()))
-        else {
-            return Ok(None);
-        };
+        let plain = (self.plain.as_mut())
+            .filter(|_| is_idle && self.lexer.skip_prose(unfenced_from..text.end()))?;
         self.joined_to = text.end();
-        plain.advance(
-            text,
-            labels(self.kind, self.keys.around()),
-            source,
-            &mut self.found,
-        )?;
-        if !self.found.is_empty() {
-            return Ok(None);
-        }
-        self.settled = plain.settled;
-        Ok(Some(self.settled))
+        self.settled = plain.skim(text, labels(self.kind, self.keys.around()), glance)?;
+        Some(self.settled)
     }
 
     /// As [`advance`](Self::advance), for a text that is all here. It is shown only the tokens with one

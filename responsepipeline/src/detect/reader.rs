@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Actor,
+    Actor, Window,
     finder::{Finder, Reading},
     placer::Placer,
     scan::{Found, MOST_UNREMEMBERED, Source},
@@ -73,24 +73,21 @@ impl Reader {
         self.paused_at = end;
     }
 
-    /// Reads on if that takes no actor: the new words are prose, and have no finding. If it returns
-    /// `false`, they are yet to be [read](Self::read). The text has no fence from `unfenced_from` on.
+    /// Reads on if a [glance](super::Detector::glance) is all that takes, and gives the settled offset. After
+    /// `None`, the text is yet to be [read](Self::read). It has no fence from `unfenced_from` on.
     #[inline(always)]
     pub(crate) fn skim(
         &mut self,
         text: &Tail<'_>,
         unfenced_from: usize,
-        source: &mut impl Source,
-    ) -> Result<bool, StageError> {
+        glance: impl FnOnce(&Window<'_>) -> Option<usize>,
+    ) -> Option<usize> {
         if !self.placer.is_idle() || self.paused_at > self.settled {
-            return Ok(false);
+            return None;
         }
-        let settled = (self.finder).advance_in_prose(text, unfenced_from, source)?;
-        if let Some(settled) = settled {
-            self.placer.pass_prose(settled);
-            self.settled = settled;
-        }
-        Ok(settled.is_some())
+        self.settled = self.finder.skim(text, unfenced_from, glance)?;
+        self.placer.pass_prose(self.settled);
+        Some(self.settled)
     }
 
     /// Reads on, and adds the edits up to [`let_go`](Self::let_go), in order and apart.
@@ -231,7 +228,7 @@ impl Reader {
 mod tests {
     use super::*;
     use crate::{
-        Action, Rule, TextKinds, Window,
+        Action, Rule, TextKinds,
         detect::{Found, Memory, Policy, Tally},
         text::TailBuf,
     };

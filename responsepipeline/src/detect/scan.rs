@@ -144,6 +144,8 @@ pub(super) struct Scan {
     due: usize,
     /// The offset up to which the memory knows the text.
     remembered: usize,
+    /// A glance has just given up on the text as it is.
+    needs_scan: bool,
     memory: Memory,
 }
 
@@ -182,24 +184,10 @@ impl Scan {
         if text.end() == self.settled || (text.end() < self.due && !text.is_final) {
             return Ok(());
         }
-        match self.glance(text, labels, source)? {
-            true if self.is_behind() && !text.is_final => Ok(self.remember(text, labels, source)?),
-            true => Ok(()),
-            false => self.scan(text, labels, source, out),
-        }
-    }
-
-    /// Settles what a glance can, and returns whether that is all that a scan would do.
-    #[inline(always)]
-    fn glance(
-        &mut self,
-        text: &Tail<'_>,
-        labels: Labels<'_>,
-        source: &mut impl Source,
-    ) -> Result<bool, Broken> {
         let window = window(text, self.settled, labels)?;
-        let Some(settled) = source.glance(&window) else {
-            return Ok(false);
+        let may_glance = !std::mem::take(&mut self.needs_scan);
+        let Some(settled) = may_glance.then(|| source.glance(&window)).flatten() else {
+            return self.scan(text, labels, source, out);
         };
         let is_sound = settled >= window.start() && settled <= text.text.len();
         ensure(is_sound, "a glance settles a part of its window")?;
@@ -208,12 +196,35 @@ impl Scan {
         } else {
             text.start + settled
         };
-        Ok(true)
+        match self.is_behind(self.settled) && !text.is_final {
+            true => Ok(self.remember(text, labels, source)?),
+            false => Ok(()),
+        }
+    }
+
+    /// Gives the settled offset, if a glance is all that it takes to [advance](Self::advance).
+    #[inline(always)]
+    pub(super) fn skim(
+        &mut self,
+        text: &Tail<'_>,
+        labels: Labels<'_>,
+        glance: impl FnOnce(&Window<'_>) -> Option<usize>,
+    ) -> Option<usize> {
+        if text.end() >= self.due {
+            let Some(settled) = glance(&window(text, self.settled, labels).ok()?) else {
+                self.needs_scan = true;
+                return None;
+            };
+            let settled = text.start + settled;
+            let is_sound = (self.settled..=text.end()).contains(&settled);
+            self.settled = (is_sound && !self.is_behind(settled)).then_some(settled)?;
+        }
+        Some(self.settled)
     }
 
     #[inline(always)]
-    fn is_behind(&self) -> bool {
-        self.settled - self.remembered > MOST_UNREMEMBERED
+    fn is_behind(&self, settled: usize) -> bool {
+        settled - self.remembered > MOST_UNREMEMBERED
     }
 
     /// Whether a glance shows that nothing more is found if the text ends here.

@@ -214,7 +214,7 @@ impl Step {
         self.holder.oldest_arrival()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn load(&self) -> Load {
         let memory = match &self.judge {
             Judge::Chain(chain) => chain.weight(),

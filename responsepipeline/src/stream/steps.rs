@@ -71,7 +71,10 @@ impl Steps {
         sink: &mut Sink<'_>,
     ) -> Result<(), Stop> {
         // Earlier steps are still handing events on. They are counted when they are done.
-        let load: Load = self.steps.iter().skip(from).map(Step::load).sum();
+        let mut load = Load::default();
+        for step in self.steps.get(from..).unwrap_or_default() {
+            load = load + step.load();
+        }
         if load.exceeds(&stages.parts.limits) {
             let index = self.to_blame(from, stages.parts);
             if let Some((index, step)) = index.and_then(|at| Some((at, self.steps.get_mut(at)?))) {

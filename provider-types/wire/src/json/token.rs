@@ -130,7 +130,7 @@ pub fn is_number(bytes: &[u8]) -> bool {
 }
 
 /// A string, number or literal, and whether it has an escape. Its UTF-8 is not checked.
-#[inline]
+#[inline(always)]
 pub(super) fn any_scalar(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
     match *bytes.get(start)? {
         b'"' => string(bytes, start).ok(),
@@ -139,7 +139,7 @@ pub(super) fn any_scalar(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
 }
 
 /// The end of the valid string, number or literal at `start`, and whether it has an escape.
-#[inline]
+#[inline(always)]
 pub fn scalar_end(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
     let (end, escaped) = any_scalar(bytes, start)?;
     let spelled = bytes.get(start..end)?;

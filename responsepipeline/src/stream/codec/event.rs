@@ -165,7 +165,7 @@ impl Event {
     }
 
     /// Makes this empty event the one with which `input` begins, if that is like the template. Gives its length.
-    #[inline]
+    #[inline(always)]
     pub(super) fn copy_like(
         &mut self,
         template: &Template,

@@ -32,7 +32,7 @@ pub(crate) struct Arrival {
 
 impl Inlet {
     /// Reads from `input` until an event is complete.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next(
         &mut self,
         input: &mut &[u8],
@@ -99,7 +99,7 @@ impl Inlet {
         Arrival { event, error }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn recycle(&mut self, mut event: Box<Event>) {
         if self.spare.len() < MOST_SPARE && event.weight() <= LARGEST_SPARE {
             event.clear();

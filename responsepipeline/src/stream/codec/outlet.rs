@@ -11,6 +11,13 @@ use crate::{StreamStats, invariant::Broken, response::metadata};
 /// Output is cut into chunks of about this size, so that much of it is never in memory twice.
 const CHUNK: usize = 64 << 10;
 
+/// The outlet's buffer is used again up to this size.
+const LARGEST_KEPT: usize = 16 << 10;
+
+/// The outlet trades a buffer of up to this size for an event's, and so saves a copy. It keeps a larger one,
+/// which shows that events leave many at a time.
+const LARGEST_TRADED: usize = 2 << 10;
+
 /// What a [`StreamSession`](crate::StreamSession) has for the client: its events, in one chunk
 /// unless they are very many, and perhaps a closing error.
 ///
@@ -79,7 +86,7 @@ impl Outlet {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn send(
         &mut self,
         event: &mut Event,
@@ -88,15 +95,8 @@ impl Outlet {
         now: Instant,
     ) -> Result<(), Broken> {
         self.has_begun = self.has_begun || event.is_traffic();
-        if metadata.is_some()
-            && let Some(root) = event.root(grammar)?
-        {
-            let patch = metadata::replace(root, metadata.filter(|_| !self.has_sent_json));
-            // It is not read again, and need not be: the host's metadata may be nested past the limit.
-            if !patch.is_empty() {
-                (event.bytes, event.is_edited) = (patch.apply(&event.bytes), true);
-            }
-            self.has_sent_json = true;
+        if let Some(metadata) = metadata {
+            self.add_metadata(event, metadata, grammar)?;
         }
         self.is_modified |= event.is_edited;
         self.signature_voided |= event.voids_signature;
@@ -113,12 +113,30 @@ impl Outlet {
             let chunk = self.take_chunk();
             self.full.extend(chunk);
         }
-        if self.bytes.capacity() == 0 {
-            self.bytes.reserve(2048);
+        if event.bytes.len() > CHUNK {
+            self.full.push(std::mem::take(&mut event.bytes).into());
+        } else if self.bytes.is_empty() && self.bytes.capacity() <= LARGEST_TRADED {
+            std::mem::swap(&mut self.bytes, &mut event.bytes);
+        } else {
+            self.bytes.extend_from_slice(&event.bytes);
         }
-        match event.bytes.len() > CHUNK {
-            true => self.full.push(std::mem::take(&mut event.bytes).into()),
-            false => self.bytes.extend_from_slice(&event.bytes),
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_metadata(
+        &mut self,
+        event: &mut Event,
+        json: &str,
+        grammar: Grammar,
+    ) -> Result<(), Broken> {
+        if let Some(root) = event.root(grammar)? {
+            let patch = metadata::replace(root, Some(json).filter(|_| !self.has_sent_json));
+            // It is not read again, and need not be: the host's metadata may be nested past the limit.
+            if !patch.is_empty() {
+                (event.bytes, event.is_edited) = (patch.apply(&event.bytes), true);
+            }
+            self.has_sent_json = true;
         }
         Ok(())
     }
@@ -156,29 +174,36 @@ impl Outlet {
         });
     }
 
-    #[inline]
     fn take_chunk(&mut self) -> Option<Bytes> {
         // A copy of just the right size, so that the buffer can be used again.
         let chunk = (!self.bytes.is_empty()).then(|| Bytes::copy_from_slice(&self.bytes));
         self.bytes.clear();
-        self.bytes.shrink_to(16 << 10);
+        self.bytes.shrink_to(LARGEST_KEPT);
         chunk
     }
 
     #[inline]
     pub(crate) fn take(&mut self) -> StreamOutput {
-        let first = self.take_chunk();
-        if self.full.is_empty() && self.closing_error.is_none() {
-            let later = Vec::new();
-            return StreamOutput { first, later };
+        if !self.full.is_empty()
+            || self.closing_error.is_some()
+            || self.bytes.capacity() > LARGEST_KEPT
+        {
+            return self.take_all();
         }
-        self.take_all(first)
+        let (chunk, later) = (self.bytes.drain(..), Vec::new());
+        match chunk.as_slice() {
+            [] => StreamOutput { first: None, later },
+            chunk => StreamOutput {
+                first: Some(Bytes::copy_from_slice(chunk)),
+                later,
+            },
+        }
     }
 
     #[cold]
-    fn take_all(&mut self, last: Option<Bytes>) -> StreamOutput {
+    fn take_all(&mut self) -> StreamOutput {
         let mut later = std::mem::take(&mut self.full);
-        later.extend(last);
+        later.extend(self.take_chunk());
         later.extend(self.closing_error.take().map(Bytes::from));
         later.reverse();
         StreamOutput { first: None, later }

@@ -85,7 +85,7 @@ impl Template {
 
     /// Fills an empty layout, if the bytes begin with an event that differs from the template only in
     /// the holes. Gives its length.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&self, bytes: &[u8], layout: &mut Layout) -> Option<usize> {
         self.holes.first()?;
         let (mut pieces, mut known, mut pos) = (self.layout.pieces.as_slice(), 0, 0);

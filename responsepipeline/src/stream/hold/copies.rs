@@ -55,7 +55,7 @@ pub(super) enum Likeness {
 }
 
 impl Copies {
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_fragment(
         &mut self,
         key: ChannelKey,

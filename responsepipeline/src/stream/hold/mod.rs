@@ -129,12 +129,13 @@ impl Holder {
     /// unless the holder has [given up](Self::give_up).
     #[inline]
     pub(super) fn pop(&mut self) -> Result<Option<Box<Event>>, Broken> {
-        let Some((mut event, edits)) = self.texts.queue.pop() else {
+        let Some((ticket, mut event)) = self.texts.queue.pop() else {
             self.keep_newest();
             return Ok(None);
         };
+        let mut edits = self.texts.queue.take_edits(ticket);
         event.expand(self.grammar)?;
-        self.write(&mut event, edits)?;
+        self.write(&mut event, &mut edits)?;
         Ok(Some(event))
     }
 
@@ -375,21 +376,25 @@ impl Holder {
     }
 
     #[inline]
-    fn write(&mut self, event: &mut Event, mut edits: Vec<PieceEdit>) -> Result<(), Broken> {
+    fn write(&mut self, event: &mut Event, edits: &mut Vec<PieceEdit>) -> Result<(), Broken> {
         let parsed = event.parsed();
-        self.copies
-            .leave(&parsed, event.number, self.needs.kinds, &mut edits)?;
-        if !edits.is_empty() || !parsed.layout.marks.is_empty() {
-            let mut patch = Patch::default();
-            parsed.move_citations(&self.copies.tracks, &mut edits, &mut patch);
-            parsed.write(&edits, &mut patch);
-            let edited = || parsed.by_piece(&edits).map(|(piece, _)| piece);
-            let is_stale = |mark: &Mark, kinds| self.is_stale(&parsed, mark, kinds);
-            event.voids_signature |= parsed.drop_dependents(edited, is_stale, &mut patch);
-            self.has_edited |= !edits.is_empty();
-            event.patch(patch, self.grammar)?;
+        (self.copies).leave(&parsed, event.number, self.needs.kinds, edits)?;
+        match edits.is_empty() && parsed.layout.marks.is_empty() {
+            true => Ok(()),
+            false => self.patch(event, edits),
         }
-        Ok(())
+    }
+
+    #[inline(never)]
+    fn patch(&mut self, event: &mut Event, edits: &mut Vec<PieceEdit>) -> Result<(), Broken> {
+        let (parsed, mut patch) = (event.parsed(), Patch::default());
+        parsed.move_citations(&self.copies.tracks, edits, &mut patch);
+        parsed.write(edits, &mut patch);
+        let edited = || parsed.by_piece(edits).map(|(piece, _)| piece);
+        let is_stale = |mark: &Mark, kinds| self.is_stale(&parsed, mark, kinds);
+        event.voids_signature |= parsed.drop_dependents(edited, is_stale, &mut patch);
+        self.has_edited |= !edits.is_empty();
+        event.patch(patch, self.grammar)
     }
 
     /// Whether a mark depends on an edit in another event. Logprobs that come with their own text

@@ -75,7 +75,7 @@ impl Queue {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn compact_newest(&mut self) {
         let is_long = self.held.len() > SHORT;
         if let Some(held) = (self.held.back_mut()).filter(|held| is_long || held.weight > LIGHT)
@@ -155,9 +155,9 @@ impl Queue {
         }
     }
 
-    /// The next event that may leave, with its edits in order and apart.
+    /// The next event that may leave. [Take](Self::take_edits) its edits before another comes.
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<(Box<Event>, Vec<PieceEdit>)> {
+    pub(super) fn pop(&mut self) -> Option<(Ticket, Box<Event>)> {
         loop {
             let &Held { waits, follows, .. } = self.held.front()?;
             if waits > 0
@@ -174,7 +174,7 @@ impl Queue {
                 self.held.shrink_to(4 * SHORT);
             }
             if let Some(event) = held.event {
-                return Some(self.release(ticket, event, held.weight));
+                return Some((ticket, self.release(event, held.weight)));
             }
         }
     }
@@ -196,7 +196,7 @@ impl Queue {
     }
 
     #[cold]
-    fn pop_late(&mut self) -> Option<(Box<Event>, Vec<PieceEdit>)> {
+    fn pop_late(&mut self) -> Option<(Ticket, Box<Event>)> {
         let ticket = *self.late.front()?;
         let held = self.held.get_mut((ticket.0 - self.first.0) as usize)?;
         let (event, weight) = (held.event.take_if(|_| held.waits == 0)?, held.weight);
@@ -204,26 +204,27 @@ impl Queue {
         if ticket == self.newest() && ticket >= self.first_waiting {
             self.held.pop_back();
         }
-        Some(self.release(ticket, event, weight))
+        Some((ticket, self.release(event, weight)))
     }
 
     #[inline]
-    fn release(
-        &mut self,
-        ticket: Ticket,
-        event: Box<Event>,
-        weight: usize,
-    ) -> (Box<Event>, Vec<PieceEdit>) {
+    fn release(&mut self, event: Box<Event>, weight: usize) -> Box<Event> {
         self.load.wire -= event.bytes.len();
         self.load.memory -= weight;
+        event
+    }
+
+    /// Those of an event that has left, in order and apart.
+    #[inline]
+    pub(super) fn take_edits(&mut self, ticket: Ticket) -> Vec<PieceEdit> {
         match self.edits.is_empty() {
-            true => (event, Vec::new()),
-            false => (event, self.take_edits(ticket)),
+            true => Vec::new(),
+            false => self.merge_edits(ticket),
         }
     }
 
     #[inline(never)]
-    fn take_edits(&mut self, ticket: Ticket) -> Vec<PieceEdit> {
+    fn merge_edits(&mut self, ticket: Ticket) -> Vec<PieceEdit> {
         let mut edits = self.edits.remove(&ticket).unwrap_or_default();
         edits.sort_by_key(|(_, priority, _)| Reverse(*priority));
         let mut edits: Vec<_> = edits.into_iter().map(|(.., edit)| edit).collect();
@@ -279,7 +280,7 @@ mod tests {
     fn leaving(queue: &mut Queue) -> String {
         String::from_utf8(
             std::iter::from_fn(|| queue.pop())
-                .flat_map(|(event, _)| event.bytes)
+                .flat_map(|(_, event)| event.bytes)
                 .collect(),
         )
         .unwrap()

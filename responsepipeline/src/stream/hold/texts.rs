@@ -146,6 +146,15 @@ impl Text {
     }
 }
 
+/// JavaScript clients join a surrogate pair that was split between events, so we do. Gives what the first
+/// half reads as, and whether the spelling begins with the second.
+#[cold]
+fn join_halves(first: u16, spelled: &[u8]) -> (String, bool) {
+    let second = string::leading_half(spelled);
+    let units: Vec<_> = std::iter::once(first).chain(second).collect();
+    (String::from_utf16_lossy(&units), second.is_some())
+}
+
 fn seat_of(seats: &mut [Text], id: TextId) -> Result<&mut Text, Broken> {
     let text = seats
         .get_mut(id.seat)
@@ -293,7 +302,7 @@ impl Texts {
     }
 
     /// A text goes on with a fragment, whose event then waits for it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn append(
         &mut self,
         id: TextId,
@@ -314,19 +323,17 @@ impl Texts {
             .checked_sub(repeats)
             .given("a copy repeats what its text has")?;
         text.len += words.len();
-        // JavaScript clients join a surrogate pair that was split between events, so we do.
         if let Some(first) = text.half.take() {
-            let second = string::leading_half(arrived.spelled);
-            let units: Vec<_> = std::iter::once(first).chain(second).collect();
+            let (pair, is_whole) = join_halves(first, arrived.spelled);
             self.tasks.add(
                 id,
                 Task::Read {
-                    words: &String::from_utf16_lossy(&units),
+                    words: &pair,
                     then: Then::More,
                     counts,
                 },
             );
-            if second.is_some() {
+            if is_whole {
                 // Each half read as three bytes, and the character has four.
                 (words, shrunk) = (
                     words.get(HALF..).given("a half reads as U+FFFD")?,

@@ -99,7 +99,7 @@ impl Chain {
             } => {
                 let seat = self.texts.get_mut(id.seat).given(OPEN)?;
                 let text = seat.as_mut().given(OPEN)?;
-                let feed = Feed {
+                let feed = &mut Feed {
                     stages,
                     passes: &mut self.passes,
                     counts,

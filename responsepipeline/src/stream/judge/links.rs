@@ -16,7 +16,9 @@ use super::{
     spool::{Input, Spool},
 };
 use crate::{
+    Window,
     detect::{Reader, Then, is_blank},
+    fault::contain,
     invariant::{Broken, Given},
     run::{MOST_ROUNDS, RESTLESS},
     text::{About, Composer, Edit, KeptAbout, Tail, floor_boundary},
@@ -48,6 +50,8 @@ pub(super) struct Text {
 struct Link {
     pass: usize,
     round: usize,
+    /// Its stage, if that [may skim](Pass::may_skim).
+    skims: Option<usize>,
     /// `None` once the guard has dropped out.
     reader: Option<Reader>,
     /// How much of its input has gone on to the next link.
@@ -93,6 +97,7 @@ fn links(passes: &[Pass], about: &About<'_>, only_round: Option<usize>) -> Vec<L
             links.push(Link {
                 pass: at,
                 round: only_round.unwrap_or(1 + usize::from(pass.is_second)),
+                skims: pass.may_skim.then_some(pass.stage),
                 reader: Some(Reader::new(about, pass.reading, pass.lookbehind)),
                 passed: 0,
                 output: None,
@@ -120,12 +125,12 @@ impl Text {
     }
 
     /// Leaves the new edits in the feed, and gives the offset up to which they are complete.
-    #[inline]
+    #[inline(never)]
     pub(super) fn read(
         &mut self,
         words: &str,
         then: Then,
-        mut feed: Feed<'_, '_>,
+        feed: &mut Feed<'_, '_>,
     ) -> Result<usize, Halt> {
         let before_third = self.third.as_ref().map_or(self.links.len(), |(at, _)| *at);
         let (early, late) = self.links.split_at_mut(before_third);
@@ -170,6 +175,7 @@ impl Text {
 }
 
 /// Tells edits of what came out of these links as edits of what went in.
+#[inline]
 fn compose(links: &mut [Link], settled: usize, edits: &mut Vec<Edit>) -> Result<usize, Broken> {
     (links.iter_mut()).try_rfold(settled, |settled, link| {
         link.composer.compose(settled, edits)
@@ -278,6 +284,7 @@ impl Round {
 
 impl Feed<'_, '_> {
     /// Gives the length of what comes out in the end.
+    #[inline(always)]
     fn pass_on<'a>(
         &mut self,
         mut links: &'a mut [Link],
@@ -297,7 +304,10 @@ impl Feed<'_, '_> {
                 };
                 continue;
             };
-            let end = match self.skim(link, &input, then)? {
+            let end = match (then == Then::More)
+                .then(|| self.skim(link, &input))
+                .flatten()
+            {
                 Some(end) => end,
                 None => self.read(link, (&input, then))?,
             };
@@ -311,6 +321,7 @@ impl Feed<'_, '_> {
     }
 
     #[cold]
+    #[inline(never)]
     fn pass_on_in_slices(
         &mut self,
         links: &mut [Link],
@@ -349,23 +360,16 @@ impl Feed<'_, '_> {
         Ok(&mut round.links)
     }
 
-    /// Gives the offset up to which the link lets the text go, if it could read it so, as it can most.
+    /// Gives the offset up to which the link lets the text go, if a glance shows that, as it mostly does.
     #[inline(always)]
-    fn skim(
-        &mut self,
-        link: &mut Link,
-        input: &Input<'_>,
-        then: Then,
-    ) -> Result<Option<usize>, Halt> {
-        let (Then::More, Some(reader), Some(pass)) =
-            (then, &mut link.reader, self.passes.get_mut(link.pass))
-        else {
-            return Ok(None);
-        };
-        match pass.skim(reader, input, self.stages) {
-            Ok(is_read) => Ok(is_read.then(|| reader.let_go())),
-            Err(fault) => self.stages.fault(pass.stage, fault).map(|()| None),
-        }
+    fn skim(&self, link: &mut Link, input: &Input<'_>) -> Option<usize> {
+        let (stage, cx) = (
+            &self.stages.parts.slots.get(link.skims?)?.stage,
+            self.stages.cx,
+        );
+        // After a panic the text is read in full, and that reports a guard which is broken.
+        let glance = |window: &Window<'_>| contain(|| stage.glance(cx, window)).ok()?;
+        (link.reader.as_mut()?).skim(&input.text, input.unfenced_from, glance)
     }
 
     /// Gives the offset up to which the link lets the text go, and leaves its edits in the feed.
@@ -397,7 +401,7 @@ impl Feed<'_, '_> {
     }
 
     /// Adds what a link has let go to its own output, with the feed's edits made.
-    #[inline]
+    #[inline(always)]
     fn write<'a>(
         &mut self,
         link: &'a mut Link,
@@ -407,19 +411,32 @@ impl Feed<'_, '_> {
     ) -> Result<Input<'a>, Broken> {
         let (text, start) = (&passing.text, passing.new_from);
         let (words, needs_from) = (text.get(start..text.end())?, || needs_from(later, rest));
-        let output = match &mut link.output {
-            Some(output) => output,
-            none => none.insert(Spool::after(&text.up_to(start)?.since(needs_from()))),
+        let edited = match self.edits.is_empty() {
+            true => None,
+            false => Some(self.edit(link, passing, needs_from(), rounds_due)?),
         };
-        if self.edits.is_empty() {
-            return Ok(output.push(words, needs_from));
+        let output = link.output.as_mut().given("an edit makes an output")?;
+        Ok(output.push(edited.as_deref().unwrap_or(words), needs_from))
+    }
+
+    /// Gives the new words with the feed's edits, which the link takes over.
+    #[cold]
+    fn edit(
+        &mut self,
+        link: &mut Link,
+        &Input { text, new_from, .. }: &Input<'_>,
+        needs_from: usize,
+        rounds_due: &mut usize,
+    ) -> Result<String, Broken> {
+        if link.output.is_none() {
+            link.output = Some(Spool::after(&text.up_to(new_from)?.since(needs_from)));
         }
-        let words = Edit::apply_all(words, start, self.edits.iter())?;
+        let words = Edit::apply_all(text.get(new_from..text.end())?, new_from, self.edits.iter())?;
         let removes = self.edits.iter().any(|edit| is_blank(&edit.with));
         let next = link.round + 1;
         *rounds_due = (next + usize::from(removes && next < MOST_ROUNDS)).max(*rounds_due);
         link.composer.add_first(self.edits);
-        Ok(output.push(&words, needs_from))
+        Ok(words)
     }
 }
 

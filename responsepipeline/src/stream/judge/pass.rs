@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use super::{Halt, Stages, spool::Input};
+use super::{Halt, Stages};
 use crate::{
     Context, Detector, Findings, Outcome, StageError, TextKind, TextKinds,
-    detect::{Actor, Policy, Reader, Reading, Scanner},
+    detect::{Actor, Policy, Reading, Scanner},
     fault::{Fault, contain},
     run::Slot,
     stream::budget::{self, HELD_TOO_MUCH},
@@ -27,7 +27,7 @@ pub(crate) struct Pass {
     pub(super) reading: Reading,
     pub(super) lookbehind: usize,
     /// Its failure stops the stream, it holds text back, and nobody needs its time.
-    may_skim: bool,
+    pub(super) may_skim: bool,
     findings: Findings,
     /// How many edits it has made since the last event came.
     pub(super) new_edits: usize,
@@ -95,28 +95,6 @@ impl Pass {
         }
         round.retain(|pass| !pass.reads_nothing());
         round.append(&mut apart);
-    }
-
-    /// Lets the guard [skim](Reader::skim) some words, unless it must be timed. If this returns `false`,
-    /// the guard is yet to [run](Self::run).
-    #[inline(always)]
-    pub(super) fn skim(
-        &mut self,
-        reader: &mut Reader,
-        input: &Input<'_>,
-        stages: &Stages<'_>,
-    ) -> Result<bool, Fault> {
-        let slot = stages.parts.slots.get(self.stage).filter(|_| self.may_skim);
-        let Some(slot) = slot else { return Ok(false) };
-        contain(|| match slot.stage.detector() {
-            Some(detector) => reader.skim(
-                &input.text,
-                input.unfenced_from,
-                &mut Scanner::of_response(detector, stages.cx, &mut self.findings),
-            ),
-            None => Ok(false),
-        })?
-        .map_err(Fault::from)
     }
 
     /// Lets the guard work. Returns `false` if it has dropped out, and then it has left no edits.
