@@ -19,6 +19,17 @@ pub(super) fn is_card(reading: &Reading<'_>) -> bool {
     if !passes_luhn(digits) {
         return is_laid_out && is_mistyped(reading);
     }
+    let is_evident = || {
+        is_issued(digits)
+            && !reading.is_tied()
+            && reading.joint() != Some('.')
+            && !is_in_table(reading)
+    };
+    // No word before it tells against such a card, and words are slow to read. On a stream they come
+    // first all the same, since a label saves waiting for what follows.
+    if reading.is_text_final() && is_grouped && is_laid_out && is_evident() {
+        return true;
+    }
     let hints = reading.hints();
     if hints.label() == Some(Topic::Card) {
         return is_laid_out
@@ -33,7 +44,7 @@ pub(super) fn is_card(reading: &Reading<'_>) -> bool {
     if !is_grouped && !hints.mentions(Topic::Card) && is_other_id(reading) {
         return false;
     }
-    is_issued(digits) && !reading.is_tied() && reading.joint() != Some('.') && !is_in_table(reading)
+    is_evident()
 }
 
 /// Whether a number that fails the Luhn check is labelled as a card, and is written as one.

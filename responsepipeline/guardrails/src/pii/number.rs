@@ -260,6 +260,10 @@ impl Reading<'_> {
         self.number.has_plus
     }
 
+    pub(super) fn is_text_final(&self) -> bool {
+        self.number.around.window.is_final()
+    }
+
     pub(super) fn is_tied(&self) -> bool {
         self.left == Edge::Tied || self.right == Edge::Tied
     }

@@ -1,14 +1,13 @@
 //! Where personal data may be, told from bytes alone.
 
-use fearless_simd::{Simd, mask8x64};
+use fearless_simd::Simd;
 use ibex_responsepipeline::Window;
 
 use crate::{
     spelling,
     text::{
-        Block, ByteTable, LONGEST_BY_BYTES, Lanes, Marker, Marks, begins_ideograph,
-        begins_other_digit, bits, bits_and_ahead, byte_table, fold, in_range, is_invisible,
-        runs_of,
+        Block, ByteTable, LONGEST_BY_BYTES, Marker, Marks, begins_ideograph, begins_other_digit,
+        bits, byte_table, fold, in_range, is_invisible, runs_of,
     },
 };
 
@@ -49,22 +48,19 @@ const LONGEST_JOINT: usize = 5;
 struct Anchors;
 
 impl Marker for Anchors {
+    const JUDGED: usize = 64 - (SHORTEST - 1);
+
     #[inline(always)]
     fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
-        let (own, ahead) = (block.own(), block.ahead());
-        let firsts = bits(own.is_digit() & !block.shifted(-1).is_digit());
-        // A rough form of `is_plainly_nothing`.
-        let long = runs_of::<SHORTEST>(bits_and_ahead(
-            may_be_in_number(own),
-            may_be_in_number(ahead),
-        ));
-        let near_colon =
-            !runs_of::<4>(!bits_and_ahead(may_be_colon(own), may_be_colon(ahead)) >> 1);
-        let next = block.shifted(1);
-        let may_be_iban = block.shifted(-2).at_least(b'A')
-            & block.shifted(-1).at_least(b'A')
-            & (next.is_digit() | next.is_not_ascii());
-        let mut found = firsts & (long | near_colon | bits(may_be_iban));
+        let (own, before) = (block.own(), block.shifted(-1));
+        let (digits, other) = (bits(own.is_digit()), bits(own.is_not_ascii()));
+        let firsts = digits & !bits(before.is_digit());
+        // A rough form of `is_plainly_nothing`. Digits and all that joins them lie below the colon.
+        let long = runs_of::<SHORTEST>(bits(own.within(b' ', b'9') & !own.is(b',')) | other);
+        let near_colon = !runs_of::<4>(!(bits(own.is(b':')) | other) >> 1);
+        let after_letters = bits(block.shifted(-2).at_least(b'A') & before.at_least(b'A'));
+        let may_be_iban = after_letters & (digits | other) >> 1;
+        let mut found = firsts & (long | near_colon | may_be_iban);
         if bits(own.within(0xD9, 0xE0) | own.at_least(0xEF)) != 0 {
             found |= block.bits_by(|[_, first, second, third]| {
                 begins_other_digit(first, second, third)
@@ -73,17 +69,6 @@ impl Marker for Anchors {
         }
         found | bits(own.is(b'@'))
     }
-}
-
-/// Digits and all that joins them lie below the colon.
-#[inline(always)]
-fn may_be_in_number<S: Simd>(bytes: Lanes<S>) -> mask8x64<S> {
-    bytes.within(b' ', b'9') & !bytes.is(b',') | bytes.is_not_ascii()
-}
-
-#[inline(always)]
-fn may_be_colon<S: Simd>(bytes: Lanes<S>) -> mask8x64<S> {
-    bytes.is(b':') | bytes.is_not_ascii()
 }
 
 /// Whether a character with this first byte may be folded to `@` or a digit.

@@ -3,10 +3,11 @@
 use fearless_simd::Simd;
 
 use super::{openings, url};
-use crate::text::{Block, Marker, Marks, after, bits, bits_and_ahead, in_range, runs_of};
+use crate::text::{Block, Marker, Marks, bits, in_range, runs_of};
 
 /// No format's tokens have fewer characters.
 const SHORTEST_TOKEN: usize = 16;
+const HALF_TOKEN: usize = SHORTEST_TOKEN / 2;
 
 /// Those from `from` on, in order.
 #[inline(always)]
@@ -32,22 +33,18 @@ pub(super) fn of(text: &str, from: usize, is_final: bool) -> impl Iterator<Item 
         }
     };
     Marks::<Beginnings>::new(text, from).filter(move |at| {
-        room(*at) >= 3 && is_worth_a_look(bytes, *at, || !is_final || has_host_after(*at))
+        room(*at) >= 3 && is_worth_a_look(text, *at, || !is_final || has_host_after(*at))
     })
 }
 
 /// A quick no for nearly every word. It passes whatever a rule might find, however the text goes on.
 #[inline(always)]
-pub(super) fn is_worth_a_look(
-    bytes: &[u8],
-    at: usize,
-    may_have_host: impl FnOnce() -> bool,
-) -> bool {
-    let (before, rest) = bytes.split_at_checked(at).unwrap_or_default();
-    openings::may_begin(rest)
+pub(super) fn is_worth_a_look(text: &str, at: usize, may_have_host: impl FnOnce() -> bool) -> bool {
+    let (before, rest) = text.as_bytes().split_at_checked(at).unwrap_or_default();
+    openings::may_begin(text, at)
         || match before {
             [.., b':' | b'/'] => may_have_host() && url::may_reach_host(rest),
-            [.., b'\\'] => openings::may_begin(rest.get(1..).unwrap_or_default()),
+            [.., b'\\'] => openings::may_begin(text, at + 1),
             [.., b' ', b'-'] => rest.starts_with(b"p"),
             _ => false,
         }
@@ -64,18 +61,20 @@ pub(super) fn is_full_width_letter([first, second, third]: [u8; 3]) -> bool {
 struct Beginnings;
 
 impl Marker for Beginnings {
+    const JUDGED: usize = 64 - HALF_TOKEN;
+
     #[inline(always)]
     fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
-        let (own, ahead, before) = (block.own(), block.ahead(), block.shifted(-1));
+        let (own, before) = (block.own(), block.shifted(-1));
         // White space, quotes and round brackets all lie below any character of a token.
-        let long =
-            runs_of::<SHORTEST_TOKEN>(bits_and_ahead(own.at_least(b'+'), ahead.at_least(b'+')));
+        let second_half = block.shifted(HALF_TOKEN as isize);
+        let long = runs_of::<HALF_TOKEN>(bits(own.at_least(b'+') & second_half.at_least(b'+')));
         // Only a password in a URL or after an option, and the `BEGIN` after a header's dashes, can be short.
         let after_dash = before.is(b'-') & own.is(b'p')
             | (before.is(b'-') | before.is_not_ascii()) & own.is(b'B');
         let after_sign = after_dash | before.is(b'/');
-        let in_word = bits(own.is_letter() | own.is_digit());
-        let begins_word = in_word & !after(in_word, block.before().is_ascii_alphanumeric());
+        let follows_word = bits(before.is_letter() | before.is_digit());
+        let begins_word = follows_word >> 1 & !follows_word;
         let after_colon = before.is(b':') & own.within(b'!', b'~') & !(own.is(b'/') | own.is(b'"'));
         let mut found = begins_word & (long | bits(after_sign)) | bits(after_colon);
         if bits(own.is(0xEF)) != 0 {

@@ -11,12 +11,15 @@ use crate::text::{fold, is_invisible};
 const SCHEMES: [&str; 7] = ["basic", "bot", "key", "negotiate", "ntlm", "splunk", "ssws"];
 
 /// What "is" is in Chinese, Japanese and Korean, where it follows a name with no space.
-const PARTICLES: [&str; 6] = ["是", "为", "は", "는", "은", "를"];
+pub(super) const PARTICLES: [&str; 6] = ["是", "为", "は", "는", "은", "를"];
 
 /// The same in other languages.
 pub(super) const VERBS: [&str; 8] = ["is", "was", "to", "es", "est", "ist", "jest", "é"];
 
-const STRING_TYPES: [&str; 2] = ["str", "string"];
+pub(super) const STRING_TYPES: [&str; 2] = ["str", "string"];
+
+/// Fields whose name is in the field before.
+pub(super) const PAIRED: [&str; 2] = ["value", "default"];
 
 /// Calls that only change a string's type.
 pub(super) const CONVERSIONS: [&str; 6] = ["byte", "bytes", "from", "secretstr", "some", "string"];
@@ -262,7 +265,7 @@ impl<'a> Back<'a> {
             self.eat(":");
             return Context::named(self.name(), tie);
         }
-        if is_any(name, &["value", "default"]) {
+        if is_any(name, &PAIRED) {
             return self.paired(tie);
         }
         let is_cookie = is_any(name, &["sessionid", "sid", "connect.sid"]) && tie == Tie::Setting;

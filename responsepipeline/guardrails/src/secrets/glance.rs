@@ -84,17 +84,20 @@ fn is_under_a_name(window: &Window<'_>) -> bool {
     window.key().is_some_and(|key| may_name(key, window))
 }
 
-/// Whether the text so far ends with a word of one or two letters at `at`, which may become a prefix.
+/// Whether the text so far ends at `at` with a word of one or two letters that may become a prefix, or
+/// its unsettled part is a percent sign that may become an escape.
 #[inline(never)]
 fn is_held_at(window: &Window<'_>, at: usize) -> bool {
-    let first = match window.text().as_bytes().get(at.wrapping_sub(1)..) {
-        Some(&[b' ' | b'\n', a]) if a.is_ascii_alphanumeric() => [a.into(), END, END],
-        Some(&[b' ' | b'\n', a, b]) if a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() => {
+    let first = match window.text().as_bytes().get(at..) {
+        _ if window.is_final() || at < window.start() => return false,
+        Some(b"%") => return at == window.start(),
+        Some(&[a]) if a.is_ascii_alphanumeric() => [a.into(), END, END],
+        Some(&[a, b]) if a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() => {
             [a.into(), b.into(), END]
         }
         _ => return false,
     };
-    !window.is_final() && at >= window.start() && openings::formats(first).next().is_some()
+    Source::new(window).behind(at).is_boundary() && openings::formats(first).next().is_some()
 }
 
 #[inline(always)]
@@ -112,15 +115,15 @@ fn is_clear_at(window: &Window<'_>, at: usize, flags: u8) -> bool {
             return false;
         }
     }
-    let may_be_token = flags & (WORD | AFTER_COLON) != 0 && is_worth_a_look(bytes, at, || true);
-    !(may_be_token || flags & VALUE != 0 && leads::may_begin_value(bytes, at) && has_value(window))
+    let may_be_token =
+        flags & (WORD | AFTER_COLON) != 0 && is_worth_a_look(window.text(), at, || true);
+    !(may_be_token
+        || flags & VALUE != 0 && leads::may_begin_value(bytes, at) && has_value(window, at))
 }
 
-/// Whether a name may lead to a value in the unsettled text.
+/// Whether a name may lead to a value from `at` on.
 #[inline(never)]
-fn has_value(window: &Window<'_>) -> bool {
+fn has_value(window: &Window<'_>, at: usize) -> bool {
     !spelling::has_no_escape_near::<FAR>(window)
-        || leads::value_starts(window.text(), window.start())
-            .next()
-            .is_some()
+        || leads::value_starts(window.text(), at).next().is_some()
 }

@@ -7,12 +7,12 @@ use fearless_simd::Simd;
 
 use super::{
     context,
-    endings::{self, Endings, Tails},
+    endings::{self, Endings},
     names,
     sieve::Sieve,
     unnamed,
 };
-use crate::text::{Block, Marker, Marks, after, bits, in_range};
+use crate::text::{Block, ByteTable, LONGEST_BY_BYTES, Marker, Marks, bits, byte_table, in_range};
 
 /// A value begins at most so many bytes after the word that leads to it.
 const REACH: usize = 112;
@@ -50,7 +50,6 @@ const ALL_LEADS: &[&[&str]] = &[
 
 static SIEVE: Sieve = Sieve::new(ALL_LEADS);
 static ANY_LEAD: Endings = Endings::new(ALL_LEADS);
-static TAILS: Tails = Tails::new(ALL_LEADS);
 static FAR_LEAD: Endings = Endings::new(&[&FAR_LEADS]);
 static LOGIN: Endings = Endings::new(&context::LOGINS);
 static LINK: Endings = Endings::new(&[
@@ -63,20 +62,34 @@ static LINK: Endings = Endings::new(&[
 /// The offsets from `from` on at which a named value may begin, in order. Whether an offset is among
 /// them depends on no text after the value's first bytes.
 pub(super) fn value_starts(text: &str, from: usize) -> impl Iterator<Item = usize> {
-    let (bytes, mut next) = (text.as_bytes(), from);
-    let mut ends = Marks::<LeadEnds>::new(text, from.saturating_sub(REACH + LONGEST_SUFFIX))
-        .filter(|end| ANY_LEAD.fits(bytes.get(..*end).unwrap_or_default()))
-        .filter_map(|end| after_suffix(bytes, end));
-    let mut stretch = 0..0;
+    let bytes = text.as_bytes();
+    // A short window seldom has a place for a value, and then the text before it need not be read.
+    let first = match bytes.len() - from {
+        ..=LONGEST_BY_BYTES => first_value_start(bytes, from..bytes.len()),
+        _ => Some(from),
+    };
+    let leads_from = first.map_or(bytes.len(), |it| it.saturating_sub(REACH + LONGEST_SUFFIX));
+    let (mut ends, mut next, mut stretch) = (Marks::<LeadEnds>::new(text, leads_from), from, 0..0);
     std::iter::from_fn(move || {
         loop {
-            if let Some(at) = stretch.find(|at| may_begin_value(bytes, *at)) {
+            if let Some(at) = first_value_start(bytes, stretch.start.max(next)..stretch.end) {
                 next = at + 1;
                 return Some(at);
             }
-            stretch = stretch_after(bytes, ends.next()?);
-            stretch.start = stretch.start.max(next);
+            stretch = 0..0;
+            let end = ends.find(|end| ANY_LEAD.fits(bytes.get(..*end).unwrap_or_default()))?;
+            if let Some(end) = after_suffix(bytes, end) {
+                stretch = stretch_after(bytes, end);
+            }
         }
+    })
+}
+
+#[inline(always)]
+fn first_value_start(bytes: &[u8], mut range: Range<usize>) -> Option<usize> {
+    range.find(|at| {
+        let before = bytes.get(at.wrapping_sub(1));
+        before.is_some_and(|it| PRECEDES_VALUE.of(*it) != 0) && may_begin_value(bytes, *at)
     })
 }
 
@@ -86,33 +99,40 @@ pub(super) fn ends_with_lead(text: &[u8]) -> bool {
     ANY_LEAD.fits(text)
 }
 
+/// Whether such a word may end with this character.
+pub(super) fn may_end_lead(character: &[u8]) -> bool {
+    ANY_LEAD.fits_character(character)
+}
+
 /// A quick no for a name none of whose words ends as a secret's does, however its letters are parted.
 #[inline]
 pub(super) fn may_be_in(name: &str) -> bool {
-    let (mut bytes, mut sifting) = (name.bytes().peekable(), SIEVE.begin());
+    let (mut bytes, mut letters) = (name.bytes().peekable(), 0u64);
     while let Some(byte) = bytes.next() {
-        let is_end = is_letter(byte) && sifting.may_end_with(byte);
-        if !byte.is_ascii() || is_end && !bytes.peek().is_some_and(u8::is_ascii_lowercase) {
+        if is_letter(byte) {
+            letters = letters << 8 | u64::from(byte);
+            let is_end = !bytes.peek().is_some_and(u8::is_ascii_lowercase);
+            if is_end && ANY_LEAD.fits(&letters.to_be_bytes()) {
+                return true;
+            }
+        } else if !byte.is_ascii() {
             return true;
         }
     }
     false
 }
 
-/// The byte after what may be a lead, where [`ends_word`] holds or a character that is not ASCII begins.
+/// The character after what may be a lead. A word ends where letters do, within `dbPassword`, and
+/// on either side of a character that is not ASCII.
 struct LeadEnds;
 
 impl Marker for LeadEnds {
     #[inline(always)]
     fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
-        let (own, before) = (block.own(), block.before());
-        let (letters, other) = (bits(own.is_letter()), bits(own.is_not_ascii()));
-        let small = letters & bits(own.at_least(b'a'));
-        let ends = after(letters, is_letter(before)) & !letters & !other
-            | after(small, before.is_ascii_lowercase()) & letters & !small
-            | after(other, !before.is_ascii()) & !other
-            | bits(own.at_least(0xC0));
-        TAILS.among(block, ends)
+        let (own, before) = (block.own(), block.shifted(-1));
+        let is_hump = before.at_least(b'a') & !own.at_least(b'a');
+        let ends = before.is_letter() & (!own.is_letter() | is_hump) | before.is_not_ascii();
+        bits(ends & !own.within(0x80, 0xBF)) & SIEVE.ends_in(block)
     }
 }
 
@@ -138,23 +158,38 @@ fn stretch_after(bytes: &[u8], end: usize) -> Range<usize> {
     if FAR_LEAD.fits(lead) || is_call && LOGIN.fits(lead) {
         return end..limit;
     }
-    let (mut is_in_name, mut at) = (true, end);
-    for pair in bytes.get(end..limit).unwrap_or_default().windows(2) {
-        let &[before, byte] = pair else { break };
-        at += 1;
-        is_in_name =
-            is_in_name && (before.is_ascii_alphanumeric() || matches!(before, b'_' | b'-'));
-        if !is_in_name
-            && is_letter(before)
-            && ends_word(before, byte)
-            && !LINK.fits(bytes.get(..at).unwrap_or_default())
-        {
-            return end..at;
+    let within = bytes.get(..limit).unwrap_or_default();
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let mut at = end + within.iter().skip(end).take_while(is_in_name).count();
+    let mut enders = 0;
+    while let Some(&byte) = within.get(at) {
+        if enders & CLASS.of(byte) != 0 && !LINK.fits(within.get(..at).unwrap_or_default()) {
+            break;
         }
+        (at, enders) = (at + 1, ENDERS.of(byte));
     }
-    end..limit
+    end..at
 }
 
+const CAPITAL: u8 = 1;
+const NO_LETTER: u8 = 2;
+
+static CLASS: ByteTable = byte_table!(|byte| match byte {
+    b'A'..=b'Z' => CAPITAL,
+    b'a'..=b'z' | 0x80.. => 0,
+    _ => NO_LETTER,
+});
+
+/// Each [`CLASS`] of byte that ends a word after this one.
+static ENDERS: ByteTable = byte_table!(|byte| match byte {
+    b'a'..=b'z' => CAPITAL | NO_LETTER,
+    b'A'..=b'Z' => NO_LETTER,
+    _ => 0,
+});
+
+static PRECEDES_VALUE: ByteTable = byte_table!(|byte| may_precede_value(byte) as u8);
+
+/// Whether a value may begin at `at`, given that the byte before [may precede one](may_precede_value).
 #[inline(always)]
 pub(super) fn may_begin_value(bytes: &[u8], at: usize) -> bool {
     let Some((earlier @ [.., before], rest @ [first, ..])) = bytes.split_at_checked(at) else {
@@ -162,14 +197,12 @@ pub(super) fn may_begin_value(bytes: &[u8], at: usize) -> bool {
     };
     // Only a passphrase has spaces, and no value is shorter than a PIN.
     let is_long = || rest.iter().take(4).all(|byte| *byte > b' ');
-    may_precede_value(*before)
-        && first.is_ascii_graphic()
+    first.is_ascii_graphic()
         && !is_quote(*first)
         && (is_quote(*before) || is_long())
         && unnamed::may_end_with_name(earlier)
 }
 
-#[inline(always)]
 pub(super) const fn may_precede_value(byte: u8) -> bool {
     is_quote(byte)
         || matches!(
@@ -186,13 +219,6 @@ const fn is_quote(byte: u8) -> bool {
 #[inline(always)]
 fn is_letter(byte: u8) -> bool {
     in_range(byte | 0x20, b'a', b'z')
-}
-
-/// The byte after a word, also within `dbPassword`, and the first ASCII after any other text.
-#[inline(always)]
-fn ends_word(before: u8, byte: u8) -> bool {
-    let is_hump = in_range(before, b'a', b'z') & in_range(byte, b'A', b'Z');
-    (is_letter(before) & !is_letter(byte) | is_hump | !before.is_ascii()) & byte.is_ascii()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::formats::{FORMATS, Format};
 use crate::text::{fold, is_invisible};
 
 /// Stands for a byte that is not known: one that is yet to come, or a disguised character.
-const UNKNOWN: usize = 0;
+const UNKNOWN: u8 = 0;
 
 /// The bit that stands for a PEM header. This fails to compile once the formats fill the word.
 const PEM: u128 = 1 << FORMATS.len();
@@ -36,7 +36,7 @@ static FITS: [[u128; 256]; PLACES] = {
             index += 1;
         }
         fits[place][b"BEGIN"[place] as usize] |= PEM;
-        fits[place][UNKNOWN] = u128::MAX;
+        fits[place][UNKNOWN as usize] = u128::MAX;
         let mut byte = 0x80;
         while byte < 256 {
             fits[place][byte] = u128::MAX;
@@ -56,40 +56,47 @@ fn fitting<const N: usize>(bytes: [u8; N]) -> u128 {
         .fold(u128::MAX, |all, one| all & one)
 }
 
-/// A quick no for nearly every word.
+/// A quick no for nearly every word: whether a prefix or a PEM header may begin at `at`.
 #[inline(always)]
-pub(super) fn may_begin(text: &[u8]) -> bool {
-    let head = text.first_chunk().copied();
-    let head: [u8; PLACES] = head.unwrap_or_else(|| {
-        std::array::from_fn(|at| text.get(at).copied().unwrap_or(UNKNOWN as u8))
-    });
-    let [a, b, c, ..] = head;
-    // After a disguised character, the later bytes are out of step with the places.
-    fitting([a, b, c]) != 0
-        && if head.is_ascii() {
-            fitting(head) != 0
-        } else {
-            may_be_disguised(text)
-        }
+pub(super) fn may_begin(text: &str, at: usize) -> bool {
+    let first = match *text.as_bytes().get(at..).unwrap_or_default() {
+        [a, b, c, ..] => [a, b, c],
+        [a, b] => [a, b, UNKNOWN],
+        [a] => [a, UNKNOWN, UNKNOWN],
+        [] => [UNKNOWN; 3],
+    };
+    fitting(first) != 0 && may_go_on(text, at)
 }
 
-/// Whether the first character that is not ASCII may stand for one that is, or for nothing.
+/// The same, once three bytes fit.
 #[inline(never)]
-fn may_be_disguised(text: &[u8]) -> bool {
-    let other = text.get(text.iter().take_while(|byte| byte.is_ascii()).count()..);
-    let head = other
-        .map(|it| it.get(..4).unwrap_or(it))
-        .unwrap_or_default();
-    let first = head
-        .utf8_chunks()
-        .next()
-        .and_then(|it| it.valid().chars().next());
-    first.is_none_or(|c| fold(c).is_ascii_graphic() || is_invisible(c))
+fn may_go_on(text: &str, at: usize) -> bool {
+    let (before, rest) = text.as_bytes().split_at_checked(at).unwrap_or_default();
+    let head: [u8; PLACES] = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(UNKNOWN));
+    // After a disguised character, the later bytes are out of step with the places.
+    if let Some(ahead) = head.iter().position(|byte| !byte.is_ascii()) {
+        let other = text.get(at + ahead..).and_then(|it| it.chars().next());
+        return other.is_none_or(|c| fold(c).is_ascii_graphic() || is_invisible(c));
+    }
+    let fitting = fitting(head);
+    // A format's bit stands for any mix of its prefixes. That is all that `token` asks of two bytes, and
+    // after a disguised colon a word may be a password instead.
+    if rest.len() < 3 || fitting & PEM != 0 || before.last().is_some_and(|it| !it.is_ascii()) {
+        return fitting != 0;
+    }
+    let head = head.iter().take(rest.len());
+    let mut prefixes = each(fitting).flat_map(|format| format.prefixes);
+    prefixes.any(|prefix| prefix.bytes().zip(head.clone()).all(|(a, b)| a == *b))
 }
 
 /// The formats that may begin with these characters, in order.
 pub(super) fn formats(first: [char; 3]) -> impl Iterator<Item = &'static Format> {
-    let mut left = fitting(first.map(|c| if c.is_ascii() { c as u8 } else { b' ' }));
+    each(fitting(
+        first.map(|c| if c.is_ascii() { c as u8 } else { b' ' }),
+    ))
+}
+
+fn each(mut left: u128) -> impl Iterator<Item = &'static Format> {
     std::iter::from_fn(move || {
         let format = FORMATS.get(left.trailing_zeros() as usize)?;
         left &= left - 1;

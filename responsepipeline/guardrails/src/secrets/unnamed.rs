@@ -2,7 +2,7 @@
 //! be let through here.
 
 use super::{context, leads};
-use crate::text::{ByteTable, byte_table};
+use crate::text::{ByteTable, byte_table, fold, is_invisible};
 
 /// How many bytes before a value are read.
 pub(super) const REACH: usize = 24;
@@ -60,24 +60,62 @@ fn may_end_with_sign(text: &[u8]) -> bool {
     let gap = back.position(|byte| !matches!(byte, b' ' | b'\t'));
     let (near, gap) = near.split_at(near.len() - gap.unwrap_or(near.len()));
     match (near, gap.is_empty()) {
-        (
-            [
-                ..,
-                b'.' | b',' | b';' | b'!' | b'#' | b')' | b'+' | b'/' | b'{' | b'}',
-            ],
-            false,
-        ) => false,
+        ([.., b'.' | b',' | b';' | b'!' | b'?' | b'#' | b'%' | b'&'], false) => false,
+        ([.., b')' | b'+' | b'/' | b'<' | b'{' | b'}'], false) => false,
+        ([.., b'0'..=b'9'], false) => {
+            let before_number = near.iter().rfind(|byte| !byte.is_ascii_digit());
+            before_number.is_none_or(|byte| APART.of(*byte) == 0)
+        }
+        ([.., 0x80..=0xFF], _) => may_end_with_other(near),
         ([.., last, b'\n'], false) => {
             matches!(last, b'\r' | b'=' | b':' | b'|' | b'>' | b'-' | 0x80..)
         }
         ([.., last, b'-'], _) => matches!(last, b'<' | b':') || !last.is_ascii(),
         ([.., last, b'('], true) => !last.is_ascii(),
+        // No name ends with these, and nothing ties one to a quote.
+        ([.., b')' | b'}', b':' | b'='], false) => false,
+        ([.., b'.' | b';' | b'!' | b')' | b'}', b'"' | b'\'' | b'`'], true) => false,
+        ([.., b':' | b'='], false) if gap.len() == 1 => {
+            may_name_field(text.split_at(text.len() - 2).0)
+        }
         // One letter may be a string's prefix, or an option.
         ([.., first, second, b'"' | b'\'' | b'`'], true) => {
             !(first.is_ascii_alphabetic() && second.is_ascii_alphabetic())
         }
         _ => true,
     }
+}
+
+/// Whether a sign after this text may assign a secret, which that of `**Note**: ` or `total = ` does not.
+fn may_name_field(text: &[u8]) -> bool {
+    let marks = text.iter().rev().take(3);
+    let marks = marks.take_while(|byte| matches!(byte, b' ' | b'*' | b'"'));
+    let (text, _) = text.split_at(text.len() - marks.count());
+    let Some(len @ 1..) = plain_word(text) else {
+        return true;
+    };
+    let (_, word) = text.split_at(text.len() - len);
+    let mut links = context::STRING_TYPES.iter().chain(&context::PAIRED);
+    leads::ends_with_lead(text) || links.any(|link| link.as_bytes().eq_ignore_ascii_case(word))
+}
+
+/// The same as [`may_end_with_name`], where the last character is not ASCII.
+#[inline(never)]
+fn may_end_with_other(near: &[u8]) -> bool {
+    let start = near.iter().rposition(|byte| *byte >= 0xC0).unwrap_or(0);
+    let (earlier, bytes) = near.split_at(start);
+    let last = str::from_utf8(bytes).unwrap_or_default();
+    let is_verb =
+        || !earlier.last().is_some_and(u8::is_ascii_alphabetic) && context::VERBS.contains(&last);
+    // A name may have a number after it, and a long one is cut before it is read.
+    let is_special =
+        |c: char| fold(c) != c || is_invisible(c) || c.is_uppercase() || c.is_numeric();
+    let is_long = earlier.iter().rev().all(|byte| APART.of(*byte) == 0);
+    is_long
+        || last.chars().next().is_none_or(is_special)
+        || leads::may_end_lead(bytes)
+        || context::PARTICLES.contains(&last)
+        || is_verb()
 }
 
 #[cfg(test)]
@@ -90,8 +128,9 @@ mod tests {
         let names = [
             "password", "pass_word", "tokenProd", "API_KEY_BILLING", "the API key", "pin is", "密码",
             "TOKEN_PROD was", "env[\"PW\"]", "<pwd", "curl -u ann", "mysql -p", "login('a'", "echo -n",
+            "pw: str", "pw value", "token_2", "a pw٣", "a ПАРОЛЬ", "a 密_码", "a senha é", "a 토큰은",
         ];
-        let signs = " \t\n\r=:-<>|?!%*(),.;#+/{}\"'`b是\u{200B}"
+        let signs = " \t\n\r=:-<>|?!%&*(),.;#+/{}\"'`b是\u{200B}"
             .chars()
             .map(String::from);
         let signs: Vec<_> = signs.chain([String::new()]).collect();

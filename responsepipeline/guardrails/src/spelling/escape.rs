@@ -47,6 +47,42 @@ pub(super) fn openers(text: &str, from: usize) -> impl Iterator<Item = usize> {
     Marks::<Openers>::new(text, from)
 }
 
+/// Whether there are [`openers`] among these bytes, given the one after each. Inlined into a scan, this
+/// is not always vectorised.
+#[inline(never)]
+pub(super) fn has_opener<const N: usize>(bytes: &[u8; N], next: &[u8; N]) -> bool {
+    let opens = |(&byte, &next): (&u8, &u8)| {
+        u8::from((byte == b'\\') | (byte == ESC) | (byte == b'%') & (next.cast_signed() >= 0x30))
+    };
+    bytes
+        .iter()
+        .zip(next)
+        .map(opens)
+        .fold(0, |any, one| any | one)
+        != 0
+}
+
+/// Whether these bytes are few and have no [`openers`]. It is quicker than to ask those.
+#[inline(always)]
+pub(super) fn is_short_and_plain(bytes: &[u8]) -> bool {
+    /// The first `N` and the last `N` are all of them.
+    #[inline(always)]
+    fn are_ends_plain<const N: usize>(bytes: &[u8]) -> Option<bool> {
+        let ((last, own), next) = (bytes.split_last()?, bytes.get(1..)?);
+        let has_any = is_opener(*last)
+            || has_opener::<N>(own.first_chunk()?, next.first_chunk()?)
+            || has_opener::<N>(own.last_chunk()?, next.last_chunk()?);
+        Some(!has_any)
+    }
+    match bytes.len() {
+        ..=16 => !bytes.iter().any(|byte| is_opener(*byte)),
+        17..=32 => are_ends_plain::<16>(bytes) == Some(true),
+        33..=64 => are_ends_plain::<32>(bytes) == Some(true),
+        65..=128 => are_ends_plain::<64>(bytes) == Some(true),
+        _ => false,
+    }
+}
+
 struct Openers;
 
 impl Marker for Openers {

@@ -198,9 +198,14 @@ fn advance_twice<R: Rules>(
 /// Whether no escape begins in the `N` bytes before the window's start.
 #[inline(always)]
 pub(crate) fn has_no_escape_near<const N: usize>(window: &Window<'_>) -> bool {
-    let before = window.text().as_bytes().get(..window.start());
-    let near = before.and_then(<[u8]>::last_chunk::<N>);
-    near.is_some_and(|near| !has_opener(near)) || is_plain(window, N)
+    let near = window
+        .text()
+        .as_bytes()
+        .get(window.start().wrapping_sub(N)..);
+    match near.and_then(|near| near.first_chunk().zip(near.get(1..)?.first_chunk())) {
+        Some((near, next)) if !escape::has_opener::<N>(near, next) => true,
+        _ => is_plain(window, N),
+    }
 }
 
 /// Whether this `%` or backslash stands for itself.
@@ -212,18 +217,13 @@ pub(crate) fn is_no_escape(window: &Window<'_>, at: usize) -> bool {
     )
 }
 
-/// Inlined into a scan, this is not always vectorised.
-#[inline(never)]
-fn has_opener<const N: usize>(bytes: &[u8; N]) -> bool {
-    let flags = bytes.iter().map(|byte| u8::from(is_opener(*byte)));
-    flags.fold(0, |any, flag| any | flag) != 0
-}
-
 /// Whether there is no escape, nor the beginning of one, from so far before the window's start.
 #[inline(never)]
 pub(crate) fn is_plain(window: &Window<'_>, reach: usize) -> bool {
     let from = window.start().saturating_sub(reach);
-    escape::openers(window.text(), from).all(|at| is_no_escape(window, at))
+    let bytes = window.text().as_bytes().get(from..).unwrap_or_default();
+    escape::is_short_and_plain(bytes)
+        || escape::openers(window.text(), from).all(|at| is_no_escape(window, at))
 }
 
 #[inline(never)]

@@ -15,6 +15,11 @@ impl<const N: usize> Buffer<N> {
     /// Adds a character, or returns `false` if there is no room.
     #[inline]
     pub(crate) fn push(&mut self, c: char) -> bool {
+        // This saves a copy of unknown length, which is a call.
+        if let (true, Some(slot)) = (c.is_ascii(), self.bytes.get_mut(self.len)) {
+            (*slot, self.len) = (c as u8, self.len + 1);
+            return true;
+        }
         let end = self.len + c.len_utf8();
         let Some(room) = self.bytes.get_mut(self.len..end) else {
             return false;

@@ -1,14 +1,17 @@
 //! The prefilter: finds the few places where a rule has to look, many bytes at a time.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, num::NonZero};
 
-use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x16, u8x64};
+use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x32, u8x64};
 
 const BLOCK: usize = 64;
 
 /// How many bytes before a block, and after it, a marker may see.
-const BEHIND: usize = 4;
-const AHEAD: usize = 16;
+const BEHIND: usize = 8;
+const AHEAD: usize = 8;
+
+/// So many blocks are read in one go. To stop at each that has a mark would be a branch that goes either way.
+const BATCH: usize = 16;
 
 /// Stands for the bytes beyond either end of a text. It is not ASCII, and begins no character.
 const PADDING: u8 = 0x80;
@@ -21,6 +24,10 @@ pub(crate) const LONGEST_GLANCE: usize = 256;
 
 /// Picks out bytes.
 pub(crate) trait Marker {
+    /// How many of a block's first bytes it judges. The next block begins with the rest, so their bits
+    /// can tell what comes after the others.
+    const JUDGED: usize = BLOCK;
+
     /// A bit for each byte of the block that is worth a look, the lowest for the first. It must pick no
     /// byte in the middle of a character, and a byte that is not ASCII may stand for anything.
     ///
@@ -71,11 +78,24 @@ impl<S: Simd> Lanes<S> {
         self.at_least(0x80)
     }
 
-    /// For each byte, the entry that four of its bits choose, from the bit `lowest` up.
     #[inline(always)]
-    pub(crate) fn look_up(self, table: &[u8; 16], lowest: u32) -> u8x64<S> {
-        let table = u8x64::block_splat(u8x16::load_array_ref(self.0.simd, table));
-        table.swizzle_dyn_within_blocks(self.0 >> lowest & 0x0F)
+    pub(crate) fn xor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
+    }
+
+    /// For each byte, the entry that its lowest five bits choose.
+    #[inline(always)]
+    pub(crate) fn look_up(self, table: &[u8; 32]) -> u8x64<S> {
+        let table = u8x32::load_array_ref(self.0.simd, table);
+        if S::u8s::LEN == BLOCK {
+            return table.combine(table).swizzle_dyn(self.0 & 0x1F);
+        }
+        // Narrower registers are quick only with tables of sixteen.
+        let ((low, high), index) = (table.split(), self.0 & 0x0F);
+        (self.0 & 0x10).simd_eq(0).select(
+            u8x64::block_splat(low).swizzle_dyn_within_blocks(index),
+            u8x64::block_splat(high).swizzle_dyn_within_blocks(index),
+        )
     }
 }
 
@@ -83,12 +103,6 @@ impl<S: Simd> Lanes<S> {
 #[inline(always)]
 pub(crate) fn bits<S: Simd>(answers: mask8x64<S>) -> u64 {
     answers.to_bitmask()
-}
-
-/// The bits of a block, with those of the bytes after it above them.
-#[inline(always)]
-pub(crate) fn bits_and_ahead<S: Simd>(own: mask8x64<S>, ahead: mask8x64<S>) -> u128 {
-    u128::from(bits(ahead) >> (BLOCK - AHEAD)) << BLOCK | u128::from(bits(own))
 }
 
 #[expect(
@@ -111,25 +125,6 @@ impl<S: Simd> Block<'_, S> {
         self.shifted(0)
     }
 
-    /// For [`bits_and_ahead`].
-    #[inline(always)]
-    pub(crate) fn ahead(self) -> Lanes<S> {
-        self.shifted(AHEAD as isize)
-    }
-
-    /// The byte before the block.
-    #[inline(always)]
-    pub(crate) fn before(self) -> u8 {
-        self.bytes[BEHIND - 1]
-    }
-
-    /// The four bytes before the one that this bit stands for, the nearest in the highest place.
-    #[inline(always)]
-    pub(crate) fn four_before(self, bit: u32) -> u32 {
-        let bytes = self.bytes[bit as usize % BLOCK..].first_chunk().copied();
-        u32::from_le_bytes(bytes.unwrap_or_default())
-    }
-
     /// A bit for each byte that passes, given the one before it and the two after. Write the test with
     /// `&` and `|` and no branch, so that it is vectorised. It is slower than asking [`Lanes`].
     #[inline(always)]
@@ -143,30 +138,26 @@ impl<S: Simd> Block<'_, S> {
     }
 }
 
-/// The bytes that come right after one of these. `before` says whether the byte before the block is one.
+/// The bytes at which `N` of these begin in a row within the block.
 #[inline(always)]
-pub(crate) fn after(bits: u64, before: bool) -> u64 {
-    bits << 1 | u64::from(before)
-}
-
-/// The bytes of a block at which `N` of these begin in a row.
-#[inline(always)]
-pub(crate) fn runs_of<const N: usize>(mut bits: u128) -> u64 {
-    const { assert!(N <= AHEAD + 1) };
+pub(crate) fn runs_of<const N: usize>(mut bits: u64) -> u64 {
     let mut known = 1;
     while known < N {
         let step = known.min(N - known);
         (bits, known) = (bits & bits >> step, known + step);
     }
-    bits as u64
+    bits
 }
 
 /// The offsets that a [`Marker`] picks, in order.
 pub(crate) struct Marks<'a, M> {
     bytes: &'a [u8],
-    /// The offset that the lowest bit of `found` stands for.
+    /// The offset of the batch's first block.
     base: usize,
-    found: u64,
+    /// The marks that are left in each block of the batch.
+    batch: [u64; BATCH],
+    /// A bit for each block that has any.
+    marked: u32,
     unread: usize,
     marker: PhantomData<M>,
 }
@@ -177,7 +168,8 @@ impl<'a, M: Marker> Marks<'a, M> {
         Self {
             bytes: text.as_bytes(),
             base: start,
-            found: 0,
+            batch: [0; BATCH],
+            marked: 0,
             unread: start,
             marker: PhantomData,
         }
@@ -189,54 +181,76 @@ impl<M: Marker> Iterator for Marks<'_, M> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
-        if self.found == 0 {
+        while self.marked == 0 {
             if self.unread >= self.bytes.len() {
                 return None;
             }
-            (self.base, self.found) = first_marked_block::<M>(self.bytes, self.unread);
-            self.unread = self.base + BLOCK;
+            (self.base, self.unread) = (self.unread, self.unread + BATCH * M::JUDGED);
+            self.marked = read_batch::<M>(self.bytes, self.base, &mut self.batch);
         }
-        let ahead = std::num::NonZero::new(self.found)?.trailing_zeros();
-        self.found &= self.found - 1;
-        Some(self.base + ahead as usize)
+        let index = self.marked.trailing_zeros() as usize % BATCH;
+        let marks = self.batch.get_mut(index)?;
+        let ahead = NonZero::new(*marks)?.trailing_zeros() as usize;
+        *marks &= *marks - 1;
+        self.marked &= self.marked - u32::from(*marks == 0);
+        Some(self.base + index * M::JUDGED + ahead)
     }
 }
 
-/// The offset and marks of the first block from `at` on that has any, or else of the last.
+/// Fills in the marks of the blocks from `at` on, and returns a bit for each block that has any.
 #[inline(never)]
-fn first_marked_block<M: Marker>(bytes: &[u8], at: usize) -> (usize, u64) {
-    dispatch!(Level::new(), simd => read_blocks::<M, _>(simd, bytes, at))
+fn read_batch<M: Marker>(bytes: &[u8], at: usize, batch: &mut [u64; BATCH]) -> u32 {
+    dispatch!(Level::new(), simd => read_blocks::<M, _>(simd, bytes, at, batch))
 }
 
 #[inline(always)]
-fn read_blocks<M: Marker, S: Simd>(simd: S, bytes: &[u8], mut at: usize) -> (usize, u64) {
-    let mut padded;
-    loop {
-        let around = bytes.get(at.wrapping_sub(BEHIND)..);
-        let block = match around.and_then(<[u8]>::first_chunk) {
-            Some(block) => block,
-            None => {
-                padded = [PADDING; BEHIND + BLOCK + AHEAD];
-                let known = bytes.get(at.saturating_sub(BEHIND)..).unwrap_or_default();
-                let room = padded
-                    .get_mut(BEHIND.saturating_sub(at)..)
-                    .unwrap_or_default();
-                let len = known.len().min(room.len());
-                if let Some((room, known)) = room.get_mut(..len).zip(known.get(..len)) {
-                    room.copy_from_slice(known);
-                }
-                &padded
+fn read_blocks<M: Marker, S: Simd>(
+    simd: S,
+    bytes: &[u8],
+    mut at: usize,
+    batch: &mut [u64; BATCH],
+) -> u32 {
+    let (mut marked, mut index) = (0, 0);
+    while index < BATCH && at < bytes.len() {
+        let around = bytes.get(at.wrapping_sub(BEHIND)..).unwrap_or_default();
+        let mut keep = |index: usize, picked: u64, judged: usize| {
+            let marks = picked & u64::MAX >> (BLOCK - judged);
+            if let Some(slot) = batch.get_mut(index) {
+                *slot = marks;
             }
+            marked |= u32::from(marks != 0) << index;
         };
-        let (found, left) = (M::pick(Block { simd, bytes: block }), bytes.len() - at);
-        if left <= BLOCK {
-            return (at, found & u64::MAX >> (BLOCK - left));
+        let mut rest = around;
+        while let Some(bytes) = rest.first_chunk()
+            && index < BATCH
+        {
+            keep(index, M::pick(Block { simd, bytes }), M::JUDGED);
+            (index, at) = (index + 1, at + M::JUDGED);
+            rest = rest.get(M::JUDGED..).unwrap_or_default();
         }
-        if found != 0 {
-            return (at, found);
+        if index < BATCH {
+            let judged = M::JUDGED.min(bytes.len() - at);
+            let bytes = &padded(bytes, at);
+            keep(index, M::pick(Block { simd, bytes }), judged);
+            (index, at) = (index + 1, at + M::JUDGED);
         }
-        at += BLOCK;
     }
+    marked
+}
+
+/// The block at `at`, where what a marker may see reaches beyond the text.
+#[inline(always)]
+fn padded(bytes: &[u8], at: usize) -> [u8; BEHIND + BLOCK + AHEAD] {
+    let mut padded = [PADDING; BEHIND + BLOCK + AHEAD];
+    let known = bytes.get(at.saturating_sub(BEHIND)..).unwrap_or_default();
+    let room = padded
+        .get_mut(BEHIND.saturating_sub(at)..)
+        .unwrap_or_default();
+    let len = known.len().min(room.len());
+    if let Some((room, known)) = room.get_mut(..len).zip(known.get(..len)) {
+        room.copy_from_slice(known);
+    }
+    padded
 }
 
 #[cfg(test)]
@@ -247,18 +261,19 @@ mod tests {
     struct Triples;
 
     impl Marker for Triples {
+        const JUDGED: usize = BLOCK - 2;
+
         fn pick<S: Simd>(block: Block<'_, S>) -> u64 {
-            let after_b = after(bits(block.own().is(b'b')), block.before() == b'b');
-            let triples =
-                runs_of::<3>(bits_and_ahead(block.own().is(b'a'), block.ahead().is(b'a')));
-            assert_eq!(triples, block.bits_by(|[_, run @ ..]| run == *b"aaa"));
-            triples & !after_b
+            let triples = runs_of::<3>(bits(block.own().is(b'a')));
+            let by_bytes = block.bits_by(|[_, run @ ..]| run == *b"aaa");
+            assert_eq!(triples, by_bytes & u64::MAX >> 2);
+            triples & !bits(block.shifted(-1).is(b'b'))
         }
     }
 
     #[test]
     fn marks_are_found_wherever_blocks_and_the_text_end() {
-        for (left, right) in (0..140).flat_map(|left| [0, 1, 17, 90].map(|right| (left, right))) {
+        for (left, right) in (0..2100).flat_map(|left| [0, 1, 17, 90].map(|right| (left, right))) {
             let text = format!("{}aaa.baaa{}", ".".repeat(left), ".".repeat(right));
             for from in [0, left / 2, left] {
                 assert_eq!(Vec::from_iter(Marks::<Triples>::new(&text, from)), [left]);

@@ -20,10 +20,7 @@ pub(crate) use chars::{
 };
 pub(crate) use cursor::{Ahead, Behind, Cursor, END, LOOKBEHIND, Source, Verbatim};
 pub(crate) use luhn::passes_luhn;
-pub(crate) use marks::{
-    Block, LONGEST_BY_BYTES, LONGEST_GLANCE, Lanes, Marker, Marks, after, bits, bits_and_ahead,
-    runs_of,
-};
+pub(crate) use marks::{Block, LONGEST_BY_BYTES, LONGEST_GLANCE, Marker, Marks, bits, runs_of};
 pub(crate) use stand_in::{
     begins_with_stand_in, covers_only_stand_in, follows_stand_in, is_in_stand_in,
 };

@@ -73,9 +73,14 @@ pub(super) fn local_run<'a>(source: &Source<'a>, end: usize) -> Option<Behind<'a
 #[inline(always)]
 pub(super) fn plain_last_word(text: &str) -> Option<usize> {
     static IS_LOCAL: ByteTable = byte_table!(|byte| is_local_ascii(byte) as u8);
-    let mut back = text.bytes().rev().take(LONGEST_LOCAL / 2);
-    let Some(len) = back.position(|byte| IS_LOCAL.of(byte) == 0) else {
-        return (text.len() < LONGEST_LOCAL / 2).then_some(0);
+    let is_apart = |byte: &u8| IS_LOCAL.of(*byte) == 0;
+    // With a known length, the loop is unrolled.
+    let len = match text.as_bytes().last_chunk::<{ LONGEST_LOCAL / 2 }>() {
+        Some(last) => last.iter().rev().position(is_apart)?,
+        None => match text.as_bytes().iter().rev().position(is_apart) {
+            Some(len) => len,
+            None => return Some(0),
+        },
     };
     let is_plain = match *text.as_bytes().get(..text.len() - len)? {
         [.., before] if before.is_ascii() => !matches!(before, b':' | b'('),
