@@ -153,7 +153,7 @@ impl Finder {
     ) -> Option<usize> {
         let is_idle = self.is_all_prose && self.found.is_empty();
         let plain = (self.plain.as_mut())
-            .filter(|_| is_idle && self.lexer.skip_prose(unfenced_from..text.end()))?;
+            .filter(|_| is_idle && self.lexer.skip_prose(text, unfenced_from))?;
         self.joined_to = text.end();
         self.settled = plain.skim(text, labels(self.kind, self.keys.around()), glance)?;
         Some(self.settled)

@@ -85,6 +85,9 @@ impl Placer {
             self.pass_prose(upto);
             return Ok(upto);
         }
+        if self.is_idle() && upto == self.settled && !text.is_final {
+            return Ok(upto);
+        }
         self.place_all(text, (ahead, upto), actor, out)
     }
 

@@ -118,6 +118,14 @@ impl Outlet {
         } else if self.bytes.is_empty() && self.bytes.capacity() <= LARGEST_TRADED {
             std::mem::swap(&mut self.bytes, &mut event.bytes);
         } else {
+            if self.bytes.len() + event.bytes.len() > self.bytes.capacity() {
+                // Most reads are of one event or of a few KB, and doubling would take long to get there.
+                let room = [LARGEST_TRADED, LARGEST_KEPT / 2]
+                    .into_iter()
+                    .find(|room| *room > self.bytes.capacity());
+                self.bytes
+                    .reserve(room.unwrap_or(0).saturating_sub(self.bytes.len()));
+            }
             self.bytes.extend_from_slice(&event.bytes);
         }
         Ok(())

@@ -134,14 +134,27 @@ impl Lexer {
         }
     }
 
-    /// Moves to the end of a stretch that has no [fence](after_last_fence), if it is in prose there.
+    /// Moves to the text's end, if it is all prose up to there. It has no [fence](after_last_fence) from
+    /// `unfenced_from` on.
     #[inline(always)]
-    pub(crate) fn skip_prose(&mut self, unfenced: Range<usize>) -> bool {
-        let is_plain = self.state == State::Prose(0) && self.pos >= unfenced.start;
-        if is_plain {
-            self.pos = unfenced.end;
+    pub(crate) fn skip_prose(&mut self, text: &Tail<'_>, unfenced_from: usize) -> bool {
+        if self.state == State::Prose(0) && self.pos >= unfenced_from {
+            self.pos = text.end();
+            return true;
         }
-        is_plain
+        self.skip_fenced_prose(*text)
+    }
+
+    #[inline(never)]
+    fn skip_fenced_prose(&mut self, text: Tail<'_>) -> bool {
+        let mut ahead = self.clone();
+        let is_prose = matches!(self.state, State::Lead | State::Prose(_) | State::Fence)
+            && ahead.read_prose(&text).is_ok()
+            && ahead.pos == text.end();
+        if is_prose {
+            (self.pos, self.state) = (ahead.pos, ahead.state);
+        }
+        is_prose
     }
 
     /// Passes over prose, and gives the first token that is none. `end` follows the end of the prose.
