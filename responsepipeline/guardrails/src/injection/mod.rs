@@ -254,7 +254,7 @@ fn filler(source: &Source<'_>, range: Range<usize>) -> &'static str {
 fn has_no_opener(window: &Window<'_>) -> bool {
     static MAY_OPEN: ByteTable =
         byte_table!(|byte| matches!(byte, b'!' | b'<' | b'[' | b'(' | 0xE2 | 0xEF | 0xF3) as u8);
-    MAY_OPEN.flags_none(window.unsettled())
+    MAY_OPEN.flags_none(window.unsettled().as_bytes())
 }
 
 /// The characters with which markup begins, and those that may be invisible.

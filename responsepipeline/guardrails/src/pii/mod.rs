@@ -191,7 +191,7 @@ impl Rules for Pii {
 
     #[inline]
     fn glance(&self, window: &Window<'_>) -> Option<usize> {
-        if !self.patterns.is_empty() || window.unsettled().len() > LONGEST_GLANCE {
+        if !self.patterns.is_empty() || window.text().len() - window.start() > LONGEST_GLANCE {
             return None;
         }
         let (word, end) = (self.held_word(window), window.text().len());

@@ -6,8 +6,8 @@ use ibex_responsepipeline::Window;
 use crate::{
     spelling,
     text::{
-        Block, ByteTable, LONGEST_BY_BYTES, Marker, Marks, begins_ideograph, begins_other_digit,
-        bits, byte_table, fold, in_range, is_invisible, runs_of,
+        BLOCK, Block, ByteTable, LONGEST_BY_BYTES, Marker, Marks, begins_ideograph,
+        begins_other_digit, bits, byte_table, fold, in_range, is_invisible, runs_of,
     },
 };
 
@@ -21,15 +21,34 @@ static MAY_ANCHOR: ByteTable = byte_table!(|byte| {
 /// Whether the unsettled text has no anchor in any spelling that begins before `horizon`.
 #[inline(always)]
 pub(super) fn has_no_anchor(window: &Window<'_>, horizon: usize) -> bool {
-    let unsettled = window.unsettled();
-    unsettled.len() <= LONGEST_BY_BYTES && MAY_ANCHOR.flags_none(unsettled)
+    let (bytes, start) = (window.text().as_bytes(), window.start());
+    let unsettled = bytes.get(start..).unwrap_or_default();
+    // Most windows are a word, and a known length saves the loop.
+    let last = bytes
+        .last_chunk::<8>()
+        .filter(|last| unsettled.len() <= last.len());
+    last.is_some_and(|last| MAY_ANCHOR.flags_none(last))
+        || unsettled.len() <= LONGEST_BY_BYTES && MAY_ANCHOR.flags_none(unsettled)
         || has_only_small_numbers(window, horizon)
 }
 
 #[inline(never)]
 fn has_only_small_numbers(window: &Window<'_>, horizon: usize) -> bool {
-    let first = anchors(window.text(), window.start(), window.is_final()).next();
-    first.is_none_or(|at| at >= horizon) && spelling::is_plain(window, spelling::LONGEST_ESCAPE)
+    let (text, start, is_final) = (window.text(), window.start(), window.is_final());
+    let may_be_anchor = |at: usize| match text.as_bytes().get(..=at) {
+        Some([.., b'0'..=b'9', b'0'..=b'9'] | []) | None => false,
+        Some([.., b'0'..=b'9']) => !is_plainly_nothing(text, at, is_final),
+        Some([.., last]) => *last == b'@',
+    };
+    let is_clear = match window.unsettled().len() {
+        ..=LONGEST_BY_BYTES if window.unsettled().is_ascii() => {
+            !(start..horizon).any(may_be_anchor)
+        }
+        _ => anchors(text, start, is_final)
+            .next()
+            .is_none_or(|at| at >= horizon),
+    };
+    is_clear && spelling::is_plain(window, spelling::LONGEST_ESCAPE)
 }
 
 /// The places from `from` on at which an entity may have its `@` or its first digit, in order.
@@ -48,7 +67,7 @@ const LONGEST_JOINT: usize = 5;
 struct Anchors;
 
 impl Marker for Anchors {
-    const JUDGED: usize = 64 - (SHORTEST - 1);
+    const JUDGED: usize = BLOCK - (SHORTEST - 1);
 
     #[inline(always)]
     fn pick<S: Simd>(block: Block<'_, S>) -> u64 {

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::{openings, url};
-use crate::text::{Block, Marker, Marks, bits, in_range, runs_of};
+use crate::text::{BLOCK, Block, Marker, Marks, bits, in_range, runs_of};
 
 /// No format's tokens have fewer characters.
 const SHORTEST_TOKEN: usize = 16;
@@ -61,7 +61,7 @@ pub(super) fn is_full_width_letter([first, second, third]: [u8; 3]) -> bool {
 struct Beginnings;
 
 impl Marker for Beginnings {
-    const JUDGED: usize = 64 - HALF_TOKEN;
+    const JUDGED: usize = BLOCK - HALF_TOKEN;
 
     #[inline(always)]
     fn pick<S: Simd>(block: Block<'_, S>) -> u64 {

@@ -9,11 +9,16 @@ use super::{
 };
 use crate::{
     spelling,
-    text::{ByteTable, END, LONGEST_BY_BYTES, Source, byte_table},
+    text::{ByteTable, END, Source, byte_table},
 };
+
+/// In bytes. A longer window is quicker to scan.
+const LONGEST: usize = 48;
 
 /// So far back an escape may begin that changes the bytes which are read.
 const NEAR: usize = (unnamed::REACH + spelling::LONGEST_ESCAPE).next_multiple_of(16);
+
+const _: () = assert!(unnamed::REACH <= spelling::PLAIN_WORDS);
 
 /// The same, where the name before a value is looked for.
 const FAR: usize = (leads::FURTHEST + spelling::LONGEST_ESCAPE).next_multiple_of(16);
@@ -47,12 +52,12 @@ static FOLLOWS: ByteTable = byte_table!(|byte| ANYWHERE
 #[inline(always)]
 pub(super) fn settled(window: &Window<'_>) -> Option<usize> {
     let (bytes, start) = (window.text().as_bytes(), window.start());
-    if bytes.len() - start > LONGEST_BY_BYTES {
+    if bytes.len() - start > LONGEST {
         return None;
     }
     let is_start_plain = match start {
         0 => !is_under_a_name(window),
-        _ => spelling::has_no_escape_near::<NEAR>(window),
+        _ => spelling::follows_plain_words(window) || spelling::has_no_escape_near::<NEAR>(window),
     };
     if !is_start_plain {
         return None;
@@ -65,9 +70,10 @@ pub(super) fn settled(window: &Window<'_>) -> Option<usize> {
     if start > 0 {
         follows &= !VALUE;
     }
+    let mut may_have_value = true;
     while let Some(&byte) = bytes.get(at) {
         let flags = follows & BEGINS.of(byte);
-        if flags != 0 && !is_clear_at(window, at, flags) {
+        if flags != 0 && !is_clear_at(window, at, flags, &mut may_have_value) {
             return is_held_at(window, at).then_some(at);
         }
         (at, follows) = (at + 1, FOLLOWS.of(byte));
@@ -84,8 +90,8 @@ fn is_under_a_name(window: &Window<'_>) -> bool {
     window.key().is_some_and(|key| may_name(key, window))
 }
 
-/// Whether the text so far ends at `at` with a word of one or two letters that may become a prefix, or
-/// its unsettled part is a percent sign that may become an escape.
+/// Whether the text from `at` on is a word of one or two letters that may become a prefix, or a lone
+/// percent sign that may become an escape.
 #[inline(never)]
 fn is_held_at(window: &Window<'_>, at: usize) -> bool {
     let first = match window.text().as_bytes().get(at..) {
@@ -100,8 +106,9 @@ fn is_held_at(window: &Window<'_>, at: usize) -> bool {
     Source::new(window).behind(at).is_boundary() && openings::formats(first).next().is_some()
 }
 
+/// `may_have_value` is cleared once the rest of the window is known to have none.
 #[inline(always)]
-fn is_clear_at(window: &Window<'_>, at: usize, flags: u8) -> bool {
+fn is_clear_at(window: &Window<'_>, at: usize, flags: u8, may_have_value: &mut bool) -> bool {
     let bytes = window.text().as_bytes();
     if flags & ANYWHERE != 0 {
         let character = bytes.get(at..).and_then(<[u8]>::first_chunk);
@@ -115,10 +122,14 @@ fn is_clear_at(window: &Window<'_>, at: usize, flags: u8) -> bool {
             return false;
         }
     }
-    let may_be_token =
-        flags & (WORD | AFTER_COLON) != 0 && is_worth_a_look(window.text(), at, || true);
-    !(may_be_token
-        || flags & VALUE != 0 && leads::may_begin_value(bytes, at) && has_value(window, at))
+    if flags & (WORD | AFTER_COLON) != 0 && is_worth_a_look(window.text(), at, || true) {
+        return false;
+    }
+    if flags & VALUE != 0 && leads::may_begin_value(bytes, at) && *may_have_value {
+        *may_have_value = has_value(window, at);
+        return !*may_have_value;
+    }
+    true
 }
 
 /// Whether a name may lead to a value from `at` on.

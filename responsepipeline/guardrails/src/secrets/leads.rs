@@ -86,11 +86,13 @@ pub(super) fn value_starts(text: &str, from: usize) -> impl Iterator<Item = usiz
 }
 
 #[inline(always)]
-fn first_value_start(bytes: &[u8], mut range: Range<usize>) -> Option<usize> {
-    range.find(|at| {
-        let before = bytes.get(at.wrapping_sub(1));
-        before.is_some_and(|it| PRECEDES_VALUE.of(*it) != 0) && may_begin_value(bytes, *at)
-    })
+fn first_value_start(bytes: &[u8], range: Range<usize>) -> Option<usize> {
+    let start = range.start.max(1);
+    let befores = bytes.get(start - 1..range.end.saturating_sub(1))?;
+    let mut places = (start..).zip(befores);
+    let found =
+        places.find(|(at, before)| PRECEDES_VALUE.of(**before) != 0 && may_begin_value(bytes, *at));
+    found.map(|(at, _)| at)
 }
 
 /// Whether this text ends with a word that may lead to a value.
@@ -187,6 +189,8 @@ static ENDERS: ByteTable = byte_table!(|byte| match byte {
     _ => 0,
 });
 
+static OPENS_VALUE: ByteTable =
+    byte_table!(|byte| (byte.is_ascii_graphic() && !is_quote(byte)) as u8);
 static PRECEDES_VALUE: ByteTable = byte_table!(|byte| may_precede_value(byte) as u8);
 
 /// Whether a value may begin at `at`, given that the byte before [may precede one](may_precede_value).
@@ -196,10 +200,12 @@ pub(super) fn may_begin_value(bytes: &[u8], at: usize) -> bool {
         return false;
     };
     // Only a passphrase has spaces, and no value is shorter than a PIN.
-    let is_long = || rest.iter().take(4).all(|byte| *byte > b' ');
-    first.is_ascii_graphic()
-        && !is_quote(*first)
-        && (is_quote(*before) || is_long())
+    let is_long = || match *rest {
+        [_, b, c, d, ..] => b.min(c).min(d) > b' ',
+        _ => rest.iter().all(|byte| *byte > b' '),
+    };
+    OPENS_VALUE.of(*first) != 0
+        && (is_long() || is_quote(*before))
         && unnamed::may_end_with_name(earlier)
 }
 
@@ -224,6 +230,27 @@ fn is_letter(byte: u8) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_may_have_a_lead_however_its_letters_are_parted() {
+        let lists = [
+            names::PINS,
+            names::PASSWORDS,
+            names::TOKENS,
+            names::DOUBTFUL,
+        ];
+        for lead in lists.concat() {
+            let parted = String::from_iter(lead.chars().flat_map(|c| [c, '_', '2']));
+            for name in [
+                lead.into(),
+                format!("my{}Prod", lead.to_uppercase()),
+                parted,
+            ] {
+                assert!(may_be_in(&name), "{name}");
+            }
+        }
+        assert!(!may_be_in("finish_reason") && !may_be_in("keyboard"));
+    }
 
     #[test]
     fn every_lead_is_marked_wherever_it_ends() {

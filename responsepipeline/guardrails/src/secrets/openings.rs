@@ -79,8 +79,8 @@ fn may_go_on(text: &str, at: usize) -> bool {
         return other.is_none_or(|c| fold(c).is_ascii_graphic() || is_invisible(c));
     }
     let fitting = fitting(head);
-    // A format's bit stands for any mix of its prefixes. That is all that `token` asks of two bytes, and
-    // after a disguised colon a word may be a password instead.
+    // A format's bit stands for any mix of its prefixes, so they are compared too. Not with two bytes,
+    // which `token` holds back by the bits alone, nor after what may be a URL's colon in disguise.
     if rest.len() < 3 || fitting & PEM != 0 || before.last().is_some_and(|it| !it.is_ascii()) {
         return fitting != 0;
     }
@@ -102,4 +102,22 @@ fn each(mut left: u128) -> impl Iterator<Item = &'static Format> {
         left &= left - 1;
         Some(format)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prefix_may_begin_wherever_it_is_cut() {
+        let prefixes = FORMATS.iter().flat_map(|format| format.prefixes);
+        for prefix in prefixes.chain(&["BEGIN"]) {
+            let text = format!(" {prefix}0000");
+            for cut in (1..=text.len()).filter_map(|end| text.get(..end)) {
+                assert!(may_begin(cut, 1), "{cut}");
+            }
+        }
+        // It has a letter of `ext_`, `scauth_` or `sc_` in each place.
+        assert!(!may_begin("exact", 0));
+    }
 }

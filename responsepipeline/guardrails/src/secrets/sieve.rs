@@ -10,8 +10,8 @@ use crate::text::{Block, bits};
 /// So many of a word's last bytes are compared.
 const PLACES: usize = 5;
 
-/// A byte's value is its lowest five bits, so letter case is lost. The others are first mixed with the
-/// last byte, or the common letters would fit every group.
+/// A byte's value is its lowest five bits, so letter case is lost. Each byte before the last is first
+/// mixed with that one, or the common letters would fit every group.
 const VALUES: usize = 32;
 
 /// For each place, a bit for each value that some word of a group has there.
@@ -52,7 +52,7 @@ impl Sieve {
     }
 }
 
-/// Puts each word into the group that it makes pass the fewest more texts.
+/// Puts each word into the group whose [`breadth`] it adds least to.
 #[expect(clippy::indexing_slicing, reason = "it runs at compile time")]
 const fn deal(mut lists: &[&[&str]]) -> [Outline; 8] {
     let mut groups = [[0; PLACES]; 8];

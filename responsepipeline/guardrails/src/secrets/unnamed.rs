@@ -2,7 +2,7 @@
 //! be let through here.
 
 use super::{context, leads};
-use crate::text::{ByteTable, byte_table, fold, is_invisible};
+use crate::text::{ByteTable, byte_table, fold, is_invisible, run_at_end};
 
 /// How many bytes before a value are read.
 pub(super) const REACH: usize = 24;
@@ -26,12 +26,10 @@ pub(super) fn may_end_with_name(text: &[u8]) -> bool {
 /// How many letters this text ends with, if they begin a word by itself that has no hump.
 #[inline(always)]
 fn plain_word(text: &[u8]) -> Option<usize> {
-    let mut back = text.iter().rev().take(REACH / 2);
-    let Some(len) = back.position(|byte| !byte.is_ascii_lowercase()) else {
-        return (text.len() < REACH / 2).then_some(text.len());
-    };
+    let len = run_at_end::<{ REACH / 2 }>(text, |byte| byte.is_ascii_lowercase())?;
     let is_apart = |byte: u8| APART.of(byte) != 0;
     match *text.get(..text.len() - len)? {
+        [] => Some(len),
         [.., last] if is_apart(last) => Some(len),
         [b'A'..=b'Z'] => Some(len + 1),
         [.., before, b'A'..=b'Z'] if is_apart(before) => Some(len + 1),
@@ -39,12 +37,23 @@ fn plain_word(text: &[u8]) -> Option<usize> {
     }
 }
 
+/// Whether a [`plain_word`] is one of these. Only its first letter may be a capital.
+#[inline(always)]
+fn is_any(word: &[u8], list: &[&str]) -> bool {
+    let [first, rest @ ..] = word else {
+        return false;
+    };
+    let mut list = list
+        .iter()
+        .filter_map(|listed| listed.as_bytes().split_first());
+    list.any(|listed| listed == (&(first | 0x20), rest))
+}
+
 /// Whether the last word, of this length, is a verb that may come after a name.
 #[inline]
 fn is_after_verb(text: &[u8], len: usize) -> bool {
     let (earlier, word) = text.split_at(text.len() - len);
-    let is_word = |verb: &&str| verb.as_bytes().eq_ignore_ascii_case(word);
-    context::VERBS.iter().any(is_word)
+    is_any(word, &context::VERBS)
         && match earlier {
             [text @ .., b' '] if plain_word(text).is_some_and(|len| len > 0) => {
                 leads::ends_with_lead(text)
@@ -72,7 +81,7 @@ fn may_end_with_sign(text: &[u8]) -> bool {
         }
         ([.., last, b'-'], _) => matches!(last, b'<' | b':') || !last.is_ascii(),
         ([.., last, b'('], true) => !last.is_ascii(),
-        // No name ends with these, and nothing ties one to a quote.
+        // No name ends with one of these marks.
         ([.., b')' | b'}', b':' | b'='], false) => false,
         ([.., b'.' | b';' | b'!' | b')' | b'}', b'"' | b'\'' | b'`'], true) => false,
         ([.., b':' | b'='], false) if gap.len() == 1 => {
@@ -95,8 +104,9 @@ fn may_name_field(text: &[u8]) -> bool {
         return true;
     };
     let (_, word) = text.split_at(text.len() - len);
-    let mut links = context::STRING_TYPES.iter().chain(&context::PAIRED);
-    leads::ends_with_lead(text) || links.any(|link| link.as_bytes().eq_ignore_ascii_case(word))
+    leads::ends_with_lead(text)
+        || is_any(word, &context::STRING_TYPES)
+        || is_any(word, &context::PAIRED)
 }
 
 /// The same as [`may_end_with_name`], where the last character is not ASCII.

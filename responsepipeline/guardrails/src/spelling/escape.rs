@@ -3,7 +3,7 @@
 //! The verdict at one place depends only on a few bytes around it. So reading may begin anywhere,
 //! and agrees with a reading of the whole text from the end of the first escape on.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use crate::text::{Block, Marker, Marks, bits};
 
@@ -54,18 +54,14 @@ pub(super) fn has_opener<const N: usize>(bytes: &[u8; N], next: &[u8; N]) -> boo
     let opens = |(&byte, &next): (&u8, &u8)| {
         u8::from((byte == b'\\') | (byte == ESC) | (byte == b'%') & (next.cast_signed() >= 0x30))
     };
-    bytes
-        .iter()
-        .zip(next)
-        .map(opens)
-        .fold(0, |any, one| any | one)
-        != 0
+    let flags = bytes.iter().zip(next).map(opens);
+    flags.fold(0, |any, flag| any | flag) != 0
 }
 
-/// Whether these bytes are few and have no [`openers`]. It is quicker than to ask those.
+/// Whether these bytes are few and have no [`openers`]. For so few, a marker is slow to start.
 #[inline(always)]
 pub(super) fn is_short_and_plain(bytes: &[u8]) -> bool {
-    /// The first `N` and the last `N` are all of them.
+    /// For up to twice `N` bytes, so that the first `N` and the last `N` cover them.
     #[inline(always)]
     fn are_ends_plain<const N: usize>(bytes: &[u8]) -> Option<bool> {
         let ((last, own), next) = (bytes.split_last()?, bytes.get(1..)?);
@@ -81,6 +77,17 @@ pub(super) fn is_short_and_plain(bytes: &[u8]) -> bool {
         65..=128 => are_ends_plain::<64>(bytes) == Some(true),
         _ => false,
     }
+}
+
+/// A bit for each byte that [`is_opener`], and one for each space.
+#[inline(always)]
+pub(super) fn openers_and_spaces(bytes: &[u8; 32]) -> (u64, u64) {
+    // Asking which processor this is would cost more than wider registers save.
+    dispatch!(Level::baseline(), simd => {
+        let bytes = u8x32::load_array_ref(simd, bytes);
+        let openers = bytes.simd_eq(b'\\') | bytes.simd_eq(b'%') | bytes.simd_eq(ESC);
+        (openers.to_bitmask(), bytes.simd_eq(b' ').to_bitmask())
+    })
 }
 
 struct Openers;

@@ -208,6 +208,21 @@ pub(crate) fn has_no_escape_near<const N: usize>(window: &Window<'_>) -> bool {
     }
 }
 
+/// So many bytes before a window's start [`follows_plain_words`] answers for.
+pub(crate) const PLAIN_WORDS: usize = 24;
+
+/// A quick yes: whether no escape reaches into the last bytes before the window's start. None has a
+/// space in it, so there is no need to look further back than to one.
+#[inline(always)]
+pub(crate) fn follows_plain_words(window: &Window<'_>) -> bool {
+    let before = window.text().as_bytes().get(..window.start());
+    let Some(bytes) = before.and_then(<[u8]>::last_chunk::<32>) else {
+        return false;
+    };
+    let (openers, spaces) = escape::openers_and_spaces(bytes);
+    openers == 0 && spaces & u64::from(u32::MAX >> PLAIN_WORDS) != 0
+}
+
 /// Whether this `%` or backslash stands for itself.
 #[inline(never)]
 pub(crate) fn is_no_escape(window: &Window<'_>, at: usize) -> bool {
@@ -353,6 +368,23 @@ mod tests {
     }
 
     detect_in_any_spelling!(OddLines);
+
+    #[test]
+    fn no_shortcut_misses_an_escape() {
+        let long = format!("\x1b[{}m", "1;".repeat(22));
+        for escape in ["%41", r"\n", &long] {
+            for (left, right) in (0..70).flat_map(|left| (0..70).map(move |right| (left, right))) {
+                let text = format!("{}{escape}{}", " ".repeat(left), " ".repeat(right));
+                let window = Window::whole(&text).with_start(text.len() - right.min(1));
+                assert!(!is_plain(&window, text.len()), "{text:?}");
+                assert!(right > 30 || !has_no_escape_near::<80>(&window), "{text:?}");
+                assert!(
+                    right > PLAIN_WORDS || !follows_plain_words(&window),
+                    "{text:?}"
+                );
+            }
+        }
+    }
 
     #[test]
     fn each_reading_keeps_its_own_state() {

@@ -1,9 +1,23 @@
-//! Tests of single bytes that take no branch.
+//! Quick tests of bytes.
 
 /// `(low..=high).contains(&byte)`, without a branch.
 #[inline(always)]
 pub(crate) const fn in_range(byte: u8, low: u8, high: u8) -> bool {
     byte.wrapping_sub(low) <= high - low
+}
+
+/// How many bytes at the end of a text are wanted, if fewer than `N` are.
+#[inline(always)]
+pub(crate) fn run_at_end<const N: usize>(
+    text: &[u8],
+    wanted: impl Fn(u8) -> bool,
+) -> Option<usize> {
+    let is_end = |byte: &u8| !wanted(*byte);
+    // With a known length, the loop is unrolled.
+    match text.last_chunk::<N>() {
+        Some(last) => last.iter().rev().position(is_end),
+        None => text.iter().rev().position(is_end).or(Some(text.len())),
+    }
 }
 
 /// Makes a table with an entry for each byte, at compile time.
@@ -34,7 +48,7 @@ impl ByteTable {
 
     /// Whether no byte of a short text has a flag.
     #[inline(always)]
-    pub(crate) fn flags_none(&self, text: &str) -> bool {
-        text.bytes().fold(0, |any, byte| any | self.of(byte)) == 0
+    pub(crate) fn flags_none(&self, text: &[u8]) -> bool {
+        text.iter().fold(0, |any, byte| any | self.of(*byte)) == 0
     }
 }

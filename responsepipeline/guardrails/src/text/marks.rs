@@ -4,14 +4,14 @@ use std::{marker::PhantomData, num::NonZero};
 
 use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x32, u8x64};
 
-const BLOCK: usize = 64;
+pub(crate) const BLOCK: usize = 64;
 
 /// How many bytes before a block, and after it, a marker may see.
 const BEHIND: usize = 8;
 const AHEAD: usize = 8;
 
 /// So many blocks are read in one go. To stop at each that has a mark would be a branch that goes either way.
-const BATCH: usize = 16;
+const BATCH: usize = u32::BITS as usize;
 
 /// Stands for the bytes beyond either end of a text. It is not ASCII, and begins no character.
 const PADDING: u8 = 0x80;
@@ -212,7 +212,6 @@ fn read_blocks<M: Marker, S: Simd>(
 ) -> u32 {
     let (mut marked, mut index) = (0, 0);
     while index < BATCH && at < bytes.len() {
-        let around = bytes.get(at.wrapping_sub(BEHIND)..).unwrap_or_default();
         let mut keep = |index: usize, picked: u64, judged: usize| {
             let marks = picked & u64::MAX >> (BLOCK - judged);
             if let Some(slot) = batch.get_mut(index) {
@@ -220,7 +219,8 @@ fn read_blocks<M: Marker, S: Simd>(
             }
             marked |= u32::from(marks != 0) << index;
         };
-        let mut rest = around;
+        // Blocks within the text have a loop of their own, which keeps it tight.
+        let mut rest = bytes.get(at.wrapping_sub(BEHIND)..).unwrap_or_default();
         while let Some(bytes) = rest.first_chunk()
             && index < BATCH
         {

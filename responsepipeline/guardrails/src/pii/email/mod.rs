@@ -5,7 +5,7 @@ mod lookalike;
 use super::{Entity, Verdict};
 use crate::text::{
     Ahead, Behind, Buffer, ByteTable, Cursor, Source, begins_ideograph, byte_table, in_range,
-    is_word,
+    is_word, run_at_end,
 };
 use lookalike::Candidate;
 
@@ -73,16 +73,9 @@ pub(super) fn local_run<'a>(source: &Source<'a>, end: usize) -> Option<Behind<'a
 #[inline(always)]
 pub(super) fn plain_last_word(text: &str) -> Option<usize> {
     static IS_LOCAL: ByteTable = byte_table!(|byte| is_local_ascii(byte) as u8);
-    let is_apart = |byte: &u8| IS_LOCAL.of(*byte) == 0;
-    // With a known length, the loop is unrolled.
-    let len = match text.as_bytes().last_chunk::<{ LONGEST_LOCAL / 2 }>() {
-        Some(last) => last.iter().rev().position(is_apart)?,
-        None => match text.as_bytes().iter().rev().position(is_apart) {
-            Some(len) => len,
-            None => return Some(0),
-        },
-    };
+    let len = run_at_end::<{ LONGEST_LOCAL / 2 }>(text.as_bytes(), |byte| IS_LOCAL.of(byte) != 0)?;
     let is_plain = match *text.as_bytes().get(..text.len() - len)? {
+        [] => true,
         [.., before] if before.is_ascii() => !matches!(before, b':' | b'('),
         [.., first, _, _] => begins_ideograph(first),
         _ => false,
