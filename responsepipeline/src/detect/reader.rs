@@ -56,6 +56,11 @@ impl Reader {
         }
     }
 
+    #[inline]
+    pub(crate) fn settled(&self) -> usize {
+        self.settled
+    }
+
     /// It will read nothing before this offset.
     #[inline]
     pub(crate) fn needs_from(&self) -> usize {

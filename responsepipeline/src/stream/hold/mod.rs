@@ -285,7 +285,7 @@ impl Holder {
         self.texts.whole(parsed, (passage, words), &about, counts)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn read_fragment(
         &mut self,
         parsed: &Parsed<'_>,

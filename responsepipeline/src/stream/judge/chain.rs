@@ -103,6 +103,7 @@ impl Chain {
                     stages,
                     passes: &mut self.passes,
                     counts,
+                    len: 0,
                     edits: &mut self.edits,
                 };
                 self.weight -= text.weight();

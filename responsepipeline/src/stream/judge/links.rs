@@ -27,7 +27,7 @@ use crate::{
 /// A long fragment goes through in slices, so that it is not in every guard's memory at once.
 const SLICE: usize = 8 << 10;
 
-/// A round that sleeps catches up after so many bytes.
+/// A link that has put its reading off catches up after so many bytes.
 const LONGEST_BACKLOG: usize = 4 << 10;
 
 #[derive(Clone)]
@@ -52,6 +52,8 @@ struct Link {
     round: usize,
     /// Its stage, if that [may skim](Pass::may_skim).
     skims: Option<usize>,
+    /// An earlier link is the same guard's.
+    has_twin: bool,
     /// `None` once the guard has dropped out.
     reader: Option<Reader>,
     /// How much of its input has gone on to the next link.
@@ -85,6 +87,8 @@ pub(super) struct Feed<'a, 'b> {
     pub(super) stages: &'a mut Stages<'b>,
     pub(super) passes: &'a mut [Pass],
     pub(super) counts: bool,
+    /// The text's length, as it came into the chain.
+    pub(super) len: usize,
     /// Empty between links.
     pub(super) edits: &'a mut Vec<Edit>,
 }
@@ -97,6 +101,10 @@ fn links(passes: &[Pass], about: &About<'_>, only_round: Option<usize>) -> Vec<L
             links.push(Link {
                 pass: at,
                 round: only_round.unwrap_or(1 + usize::from(pass.is_second)),
+                has_twin: passes
+                    .iter()
+                    .take(at)
+                    .any(|earlier| earlier.stage == pass.stage && !earlier.is_second),
                 skims: pass.may_skim.then_some(pass.stage),
                 reader: Some(Reader::new(about, pass.reading, pass.lookbehind)),
                 passed: 0,
@@ -144,6 +152,7 @@ impl Text {
                 _ => unread.split_at(floor_boundary(unread, SLICE)),
             };
             let input = self.input.push(slice, || needs_from(early, &rest));
+            feed.len = input.text.end();
             let input = (input, if unread.is_empty() { then } else { Then::More });
             self.passed += feed.pass_on(early, rest.reborrow(), input, &mut self.rounds_due)?;
             if unread.is_empty() {
@@ -214,6 +223,18 @@ fn needs_from(links: &[Link], rest: &Rest<'_>) -> usize {
 }
 
 impl Link {
+    /// For a text of this length that has had no edit. If all of it has come so far, the link's twin has
+    /// let it go, and so would the link. It then puts its reading off.
+    #[inline]
+    fn follow_twin(&mut self, input: &Input<'_>, len: usize) -> bool {
+        let is_the_same = self.has_twin && input.text.end() == len;
+        let reader = self
+            .reader
+            .as_mut()
+            .filter(|reader| is_the_same && len - reader.settled() <= LONGEST_BACKLOG);
+        reader.map(|reader| reader.skip_to(len)).is_some()
+    }
+
     /// From where on it needs its input, and whether the next link has another.
     fn needs(&self) -> (usize, bool) {
         let from = self.reader.as_ref().map_or(self.passed, Reader::needs_from);
@@ -309,6 +330,7 @@ impl Feed<'_, '_> {
                 .flatten()
             {
                 Some(end) => end,
+                None if *rounds_due == 0 && link.follow_twin(&input, self.len) => self.len,
                 None => self.read(link, (&input, then))?,
             };
             input = input.part(std::mem::replace(&mut link.passed, end), end)?;
