@@ -40,14 +40,21 @@ pub(crate) struct Print {
 impl Print {
     #[inline]
     pub(crate) fn of(words: &str) -> Self {
-        Self::default().then(words)
+        let [print] = Self::each_then([Self::default()], words);
+        print
     }
 
-    #[inline]
-    pub(crate) fn then(self, words: &str) -> Self {
-        Self {
-            len: self.len + words.len(),
-            fingerprint: self.fingerprint.then(words.as_bytes()),
+    /// Each as it is once its text has gone on with these words, which are read once for all.
+    #[inline(always)]
+    pub(crate) fn each_then<const N: usize>(mut prints: [Self; N], words: &str) -> [Self; N] {
+        for byte in words.bytes() {
+            for print in &mut prints {
+                print.fingerprint = print.fingerprint.then(&[byte]);
+            }
         }
+        prints.map(|print| Self {
+            len: print.len + words.len(),
+            ..print
+        })
     }
 }

@@ -106,12 +106,16 @@ impl Channel {
     #[inline]
     pub(super) fn repeated_in(&self, words: &str) -> Option<usize> {
         let previous = self.previous?;
-        let head = words.get(..previous.len)?;
-        (head.bytes().last() == self.last_byte && Print::of(head) == previous).then_some(head.len())
+        // Whether the words are long enough goes either way, so that is asked last.
+        let last = words
+            .as_bytes()
+            .get(previous.len.min(words.len()).wrapping_sub(1));
+        let may_repeat = last.copied() == self.last_byte;
+        (may_repeat && Print::of(words.get(..previous.len)?) == previous).then_some(previous.len)
     }
 
     /// Adds a fragment.
-    #[inline]
+    #[inline(always)]
     pub(super) fn append(
         &mut self,
         arrived: &Arrived<'_>,

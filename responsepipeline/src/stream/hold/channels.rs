@@ -73,7 +73,7 @@ impl Channels {
     }
 
     /// The channel that a fragment of the newest event goes on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn route(
         &mut self,
         parsed: &Parsed<'_>,

@@ -55,13 +55,14 @@ pub(super) enum Likeness {
 }
 
 impl Copies {
+    /// Gives the fragment's own print.
     #[inline(always)]
     pub(super) fn note_fragment(
         &mut self,
         key: ChannelKey,
-        (words, print): (&str, Print),
+        words: &str,
         held: std::ops::RangeInclusive<Ticket>,
-    ) {
+    ) -> Print {
         if self.arrived.len() >= MOST_TEXTS {
             self.make_room(key, *held.start());
         }
@@ -69,12 +70,14 @@ impl Copies {
             Some(last) => last.into_mut(),
             None => self.arrived.entry(key).or_default(),
         };
+        let [all, last] = Print::each_then([prints.all, Print::default()], words);
         *prints = Prints {
-            all: prints.all.then(words),
+            all,
             all_but_last: prints.all,
-            last: print,
+            last,
             needed_by: *held.end(),
         };
+        last
     }
 
     #[cold]

@@ -285,7 +285,7 @@ impl Holder {
         self.texts.whole(parsed, (passage, words), &about, counts)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn read_fragment(
         &mut self,
         parsed: &Parsed<'_>,
@@ -302,14 +302,17 @@ impl Holder {
             return Ok(());
         }
         let words = &*parsed.read(piece);
-        let (print, channel) = (
-            Print::of(words),
-            self.channels.route(parsed, piece, &mut self.texts)?,
-        );
-        if piece.flow == Flow::Fragment {
-            self.copies
-                .note_fragment(piece.channel, (words, print), self.texts.queue.tickets());
-        } else if channel.only_repeats(print) && may_be_label(words, parsed) {
+        let channel = self.channels.route(parsed, piece, &mut self.texts)?;
+        let print = match piece.flow {
+            Flow::Fragment => {
+                (self.copies).note_fragment(piece.channel, words, self.texts.queue.tickets())
+            }
+            _ => Print::of(words),
+        };
+        if piece.flow != Flow::Fragment
+            && channel.only_repeats(print)
+            && may_be_label(words, parsed)
+        {
             channel.settle(Then::Pause, &mut self.texts)?;
             return Ok(self.read_whole(parsed, index, true)?);
         }

@@ -24,6 +24,8 @@ pub(crate) struct Chain {
     /// By seat.
     texts: Vec<Option<Text>>,
     edits: Vec<Edit>,
+    /// Whether a pass has done more than skim since the last event came.
+    has_run: bool,
     weight: usize,
 }
 
@@ -44,6 +46,7 @@ impl Chain {
             passes,
             texts: Vec::new(),
             edits: Vec::new(),
+            has_run: false,
             weight: 0,
         }
     }
@@ -70,7 +73,9 @@ impl Chain {
     /// The next tasks are another event's.
     #[inline]
     pub(crate) fn begin_event(&mut self) {
-        self.passes.iter_mut().for_each(|pass| pass.new_edits = 0);
+        if std::mem::take(&mut self.has_run) {
+            self.passes.iter_mut().for_each(|pass| pass.new_edits = 0);
+        }
     }
 
     #[inline]
@@ -104,6 +109,7 @@ impl Chain {
                     passes: &mut self.passes,
                     counts,
                     len: 0,
+                    has_run: &mut self.has_run,
                     edits: &mut self.edits,
                 };
                 self.weight -= text.weight();
@@ -123,6 +129,7 @@ impl Chain {
                 counts,
                 ..
             } => {
+                self.has_run = true;
                 if self.judge_whole(words, about, counts, stages)? {
                     holder.note_clean(words, about);
                 }

@@ -89,6 +89,7 @@ pub(super) struct Feed<'a, 'b> {
     pub(super) counts: bool,
     /// The text's length, as it came into the chain.
     pub(super) len: usize,
+    pub(super) has_run: &'a mut bool,
     /// Empty between links.
     pub(super) edits: &'a mut Vec<Edit>,
 }
@@ -319,7 +320,7 @@ impl Feed<'_, '_> {
             }
             let Some((link, later)) = links.split_first_mut() else {
                 links = match rest.round.take() {
-                    Some(round) => self.enter(round, &mut rest, &input, *rounds_due)?,
+                    Some(round) => self.enter(round, &mut rest, input, *rounds_due)?,
                     None if rest.links.is_empty() => break,
                     None => std::mem::take(&mut rest.links),
                 };
@@ -331,11 +332,11 @@ impl Feed<'_, '_> {
             {
                 Some(end) => end,
                 None if *rounds_due == 0 && link.follow_twin(&input, self.len) => self.len,
-                None => self.read(link, (&input, then))?,
+                None => self.read(link, (&{ input }, then))?,
             };
             input = input.part(std::mem::replace(&mut link.passed, end), end)?;
             if link.output.is_some() || !self.edits.is_empty() {
-                input = self.write(link, &input, (later, &rest), rounds_due)?;
+                input = self.write(link, &{ input }, (later, &rest), rounds_due)?;
             }
             links = later;
         }
@@ -361,22 +362,22 @@ impl Feed<'_, '_> {
     }
 
     /// Gives the links that the words must pass in this round: none, while it sleeps.
-    #[inline]
+    #[inline(always)]
     fn enter<'a>(
         &mut self,
         round: &'a mut Round,
         rest: &mut Rest<'a>,
-        input: &Input<'_>,
+        input: Input<'_>,
         rounds_due: usize,
     ) -> Result<&'a mut [Link], Halt> {
         if round.next.is_none() {
             if rounds_due < round.number {
                 if input.text.end() - round.backlog_from > LONGEST_BACKLOG {
-                    round.catch_up(&input.text, self)?;
+                    round.catch_up(&{ input.text }, self)?;
                 }
                 return Ok(&mut []);
             }
-            round.wake(input, self)?;
+            round.wake(&{ input }, self)?;
         }
         rest.round = round.next.as_deref_mut();
         Ok(&mut round.links)
@@ -405,6 +406,7 @@ impl Feed<'_, '_> {
             .passes
             .get_mut(link.pass)
             .given("a link has its pass")?;
+        *self.has_run = true;
         let is_at_work = pass.run(
             self.stages,
             (self.counts, self.edits),
