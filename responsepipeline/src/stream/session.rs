@@ -330,13 +330,13 @@ impl StreamSession {
             cx: &self.cx,
             records: &mut self.records,
         };
-        work(&mut self.steps, stages, &mut |mut event| {
-            let sent = self
-                .outlet
-                .send(&mut event, self.cx.metadata(), grammar, now);
-            self.inlet.recycle(event);
-            sent.map_err(|broken| StageError::from(broken).into_invalid_response().into())
-        })
+        let sink = &mut Sink {
+            outlet: &mut self.outlet,
+            inlet: &mut self.inlet,
+            grammar,
+            now,
+        };
+        work(&mut self.steps, stages, sink)
     }
 
     #[inline]

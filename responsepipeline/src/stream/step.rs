@@ -84,15 +84,20 @@ impl Step {
 
     #[inline]
     fn do_tasks(&mut self, stages: &mut Stages<'_>) -> Result<(), Halt> {
-        if let Judge::Chain(chain) = &mut self.judge {
-            chain.begin_event();
-        }
         self.holder.take_tasks(&mut self.tasks);
+        match &mut self.judge {
+            Judge::Chain(chain) => chain.judge_all(&mut self.tasks, &mut self.holder, stages),
+            _ => self.collect_tasks(stages),
+        }
+    }
+
+    /// For a judge that answers later.
+    #[inline(never)]
+    fn collect_tasks(&mut self, stages: &mut Stages<'_>) -> Result<(), Halt> {
         self.tasks.drain(|text, task| match &mut self.judge {
-            Judge::Chain(chain) => chain.judge(text, task, &mut self.holder, stages),
             Judge::Windowed(windowed) => windowed.collect(text, task, &mut self.holder, stages),
             Judge::Buffered(buffered) => Ok(buffered.collect(text, task)?),
-            Judge::Nobody => Ok(()),
+            Judge::Chain(_) | Judge::Nobody => Ok(()),
         })
     }
 

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     budget::{HELD_TOO_MUCH, Load},
-    codec::Event,
+    codec::{Event, Grammar, Inlet, Outlet},
     judge::{Stages, Stop, Windowed},
     step::Step,
 };
@@ -16,7 +16,22 @@ use crate::{Dialect, StageError, run::Parts};
 const ABORTED: StageError = StageError::failed("aborted");
 
 /// Takes the events that have been through every step.
-pub(super) type Sink<'a> = dyn FnMut(Box<Event>) -> Result<(), Stop> + 'a;
+pub(super) struct Sink<'a> {
+    pub(super) outlet: &'a mut Outlet,
+    /// It uses them again.
+    pub(super) inlet: &'a mut Inlet,
+    pub(super) grammar: Grammar,
+    pub(super) now: Instant,
+}
+
+impl Sink<'_> {
+    #[inline(always)]
+    fn take(&mut self, mut event: Box<Event>, stages: &Stages<'_>) -> Result<(), Stop> {
+        let sent = (self.outlet).send(&mut event, stages.cx.metadata(), self.grammar, self.now);
+        self.inlet.recycle(event);
+        sent.map_err(|broken| StageError::from(broken).into_invalid_response().into())
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Steps {
@@ -48,12 +63,7 @@ impl Steps {
     ) -> Result<(), Stop> {
         let is_news = self.stages_reached < stages.records.len() && event.is_traffic();
         let Some(step) = self.steps.get_mut(index) else {
-            self.stages_reached = if is_news {
-                stages.records.len()
-            } else {
-                self.stages_reached
-            };
-            return sink(event);
+            return self.send(event, stages, sink);
         };
         step.push(event, stages)?;
         if is_news {
@@ -61,6 +71,19 @@ impl Steps {
         }
         self.drain(index, stages, sink)?;
         self.keep_to_limit(index, stages, sink)
+    }
+
+    #[inline(always)]
+    fn send(
+        &mut self,
+        event: Box<Event>,
+        stages: &Stages<'_>,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Stop> {
+        if self.stages_reached < stages.records.len() && event.is_traffic() {
+            self.stages_reached = stages.records.len();
+        }
+        sink.take(event, stages)
     }
 
     #[inline]

@@ -26,7 +26,7 @@ const LARGEST_TRADED: usize = 2 << 10;
 #[must_use = "these bytes must go to the client"]
 pub struct StreamOutput {
     /// Mostly there is just one chunk, which then needs no list.
-    first: Option<Bytes>,
+    first: Option<Box<[u8]>>,
     /// The last chunk comes first.
     later: Vec<Bytes>,
 }
@@ -36,7 +36,10 @@ impl Iterator for StreamOutput {
 
     #[inline]
     fn next(&mut self) -> Option<Bytes> {
-        self.first.take().or_else(|| self.later.pop())
+        match self.first.take() {
+            Some(first) => Some(first.into()),
+            None => self.later.pop(),
+        }
     }
 }
 
@@ -198,14 +201,10 @@ impl Outlet {
         {
             return self.take_all();
         }
-        let (chunk, later) = (self.bytes.drain(..), Vec::new());
-        match chunk.as_slice() {
-            [] => StreamOutput { first: None, later },
-            chunk => StreamOutput {
-                first: Some(Bytes::copy_from_slice(chunk)),
-                later,
-            },
-        }
+        let first = (!self.bytes.is_empty()).then(|| self.bytes.as_slice().into());
+        self.bytes.clear();
+        let later = Vec::new();
+        StreamOutput { first, later }
     }
 
     #[cold]

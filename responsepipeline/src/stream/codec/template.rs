@@ -89,12 +89,9 @@ impl Template {
     pub(super) fn read(&self, bytes: &[u8], layout: &mut Layout) -> Option<usize> {
         self.holes.first()?;
         let (mut pieces, mut known, mut pos) = (self.layout.pieces.as_slice(), 0, 0);
-        let moved = |piece: &Piece, known: usize, pos: usize| {
-            let start = piece.span.start() - known + pos;
-            Piece {
-                span: Span::new(start, start + piece.span.len()),
-                ..*piece
-            }
+        let moved = |span: Span, known: usize, pos: usize| {
+            let start = span.start() - known + pos;
+            Span::new(start, start + span.len())
         };
         for hole in &self.holes {
             let (same, first) = (
@@ -109,14 +106,16 @@ impl Template {
             while let [piece, later @ ..] = pieces
                 && piece.span.start() < hole.end()
             {
-                layout.pieces.push(match hole.contains(piece.span) {
-                    true => Piece {
-                        span: Some(Span::new(start, end).inside()).filter(|it| !it.is_empty())?,
-                        spelling: Spelling::String { escaped },
-                        ..*piece
-                    },
-                    false => moved(piece, known, pos),
-                });
+                let (span, spelling) = match hole.contains(piece.span) {
+                    true => (Span::new(start, end).inside(), Spelling::String { escaped }),
+                    false => (moved(piece.span, known, pos), piece.spelling),
+                };
+                if span.is_empty() != piece.span.is_empty() {
+                    return None;
+                }
+                layout.pieces.extend_from_slice(std::slice::from_ref(piece));
+                let piece = layout.pieces.last_mut()?;
+                (piece.span, piece.spelling) = (span, spelling);
                 pieces = later;
             }
             (known, pos) = (hole.end(), end);
@@ -130,7 +129,8 @@ impl Template {
             end = after(bytes, end + spaces.count(), PADDED_END)?;
         }
         for piece in pieces {
-            layout.pieces.push(moved(piece, known, pos));
+            let span = moved(piece.span, known, pos);
+            layout.pieces.push(Piece { span, ..*piece });
         }
         if !self.layout.marks.is_empty() {
             layout.marks.extend_from_slice(&self.layout.marks);

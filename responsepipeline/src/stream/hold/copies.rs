@@ -66,9 +66,9 @@ impl Copies {
         if self.arrived.len() >= MOST_TEXTS {
             self.make_room(key, *held.start());
         }
-        let prints = match self.arrived.last_entry().filter(|last| *last.key() == key) {
-            Some(last) => last.into_mut(),
-            None => self.arrived.entry(key).or_default(),
+        let prints = match self.arrived.last_entry() {
+            Some(last) if *last.key() == key => last.into_mut(),
+            _ => self.arrived.entry(key).or_default(),
         };
         let [all, last] = Print::each_then([prints.all, Print::default()], words);
         *prints = Prints {
@@ -139,17 +139,13 @@ impl Copies {
             if piece.flow == Flow::Fragment && !piece.span.is_empty() && kinds.contains(piece.kind)
             {
                 // Mostly there is one text, and it is the last.
-                let last = self
-                    .tracks
-                    .last_entry()
-                    .filter(|last| *last.key() == piece.channel);
-                let track = match last {
-                    Some(last) => last.into_mut(),
-                    None if self.arrived.contains_key(&piece.channel) => {
+                let track = match self.tracks.last_entry() {
+                    Some(last) if *last.key() == piece.channel => last.into_mut(),
+                    _ if self.arrived.contains_key(&piece.channel) => {
                         self.tracks.entry(piece.channel).or_default()
                     }
                     // Nobody judged it.
-                    None => continue,
+                    _ => continue,
                 };
                 if edits.is_empty() && !piece.is_escaped() {
                     track.keep(parsed.spelled(piece));

@@ -47,11 +47,14 @@ pub(crate) struct Tasks {
     words: String,
 }
 
+const STORED: &str = "a task's words and facts are stored with it";
+
+/// A range is one of the list's words, and a number the place of a [`StoredAbout`].
 enum Stored {
-    Begin,
+    Begin(usize),
     Fork(TextId),
     Read(Range<usize>, Then, bool),
-    Whole(Range<usize>, bool),
+    Whole(usize, Range<usize>, bool),
 }
 
 struct StoredAbout {
@@ -75,10 +78,7 @@ impl Tasks {
     #[inline(always)]
     pub(super) fn add(&mut self, text: TextId, task: Task<'_>) {
         let stored = match task {
-            Task::Begin(about, place) => {
-                self.add_about(about, place);
-                Stored::Begin
-            }
+            Task::Begin(about, place) => Stored::Begin(self.add_about(about, place)),
             Task::Fork(from) => Stored::Fork(from),
             Task::Read {
                 words,
@@ -90,16 +90,13 @@ impl Tasks {
                 place,
                 words,
                 counts,
-            } => {
-                self.add_about(about, place);
-                Stored::Whole(self.store(words), counts)
-            }
+            } => Stored::Whole(self.add_about(about, place), self.store(words), counts),
         };
         self.tasks.push((text, stored));
     }
 
     #[inline(never)]
-    fn add_about(&mut self, about: &About<'_>, place: ChannelKey) {
+    fn add_about(&mut self, about: &About<'_>, place: ChannelKey) -> usize {
         let (key, tool) = (self.store(about.path.nearest), self.store(about.tool));
         let outer_keys = self.store(&about.path.outer());
         let about = About {
@@ -114,60 +111,48 @@ impl Tasks {
             outer_keys,
             tool,
         });
+        self.abouts.len() - 1
     }
 
     /// Does the tasks until one fails, and empties the list.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn drain<E: From<Broken>>(
         &mut self,
         mut each: impl FnMut(TextId, Task<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        const STORED: &str = "a task's words and facts are stored with it";
-        let words = |range: &Range<usize>| self.words.get(range.clone()).given(STORED);
-        let mut abouts = self.abouts.iter();
-        let mut about = || {
-            let StoredAbout {
-                about,
-                place,
-                key,
-                outer_keys,
-                tool,
-            } = abouts.next().given(STORED)?;
-            let path = KeyPath::new(words(key)?, words(outer_keys)?);
-            Ok::<_, Broken>((
-                About {
-                    path,
-                    tool: words(tool)?,
-                    ..*about
-                },
-                *place,
-            ))
-        };
-        let result = self.tasks.iter().try_for_each(|(text, stored)| {
-            let known;
-            let task = match *stored {
-                Stored::Begin => {
-                    known = about()?;
-                    Task::Begin(&known.0, known.1)
+        let result = self.tasks.iter().try_for_each(
+            #[inline(always)]
+            |(text, stored)| match *stored {
+                Stored::Read(ref words, then, counts) => {
+                    let words = self.words(words)?;
+                    each(
+                        *text,
+                        Task::Read {
+                            words,
+                            then,
+                            counts,
+                        },
+                    )
                 }
-                Stored::Fork(from) => Task::Fork(from),
-                Stored::Read(ref range, then, counts) => Task::Read {
-                    words: words(range)?,
-                    then,
-                    counts,
-                },
-                Stored::Whole(ref range, counts) => {
-                    known = about()?;
-                    Task::Whole {
-                        about: &known.0,
-                        place: known.1,
-                        words: words(range)?,
-                        counts,
-                    }
+                Stored::Begin(about) => {
+                    let (ref about, place) = self.about(about)?;
+                    each(*text, Task::Begin(about, place))
                 }
-            };
-            each(*text, task)
-        });
+                Stored::Fork(from) => each(*text, Task::Fork(from)),
+                Stored::Whole(about, ref words, counts) => {
+                    let ((ref about, place), words) = (self.about(about)?, self.words(words)?);
+                    each(
+                        *text,
+                        Task::Whole {
+                            about,
+                            place,
+                            words,
+                            counts,
+                        },
+                    )
+                }
+            },
+        );
         if self.words.len() > 16 << 10 || self.tasks.len() > 64 {
             *self = Self::default();
         }
@@ -175,5 +160,21 @@ impl Tasks {
         self.abouts.clear();
         self.words.clear();
         result
+    }
+
+    #[inline(always)]
+    fn words(&self, range: &Range<usize>) -> Result<&str, Broken> {
+        self.words.get(range.clone()).given(STORED)
+    }
+
+    #[inline(never)]
+    fn about(&self, index: usize) -> Result<(About<'_>, ChannelKey), Broken> {
+        let stored = self.abouts.get(index).given(STORED)?;
+        let about = About {
+            path: KeyPath::new(self.words(&stored.key)?, self.words(&stored.outer_keys)?),
+            tool: self.words(&stored.tool)?,
+            ..stored.about
+        };
+        Ok((about, stored.place))
     }
 }

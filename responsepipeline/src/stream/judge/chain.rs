@@ -15,9 +15,11 @@ use crate::{
     invariant::Given,
     run::{MOST_ROUNDS, RESTLESS},
     stream::budget::list_weight,
-    stream::hold::{Holder, Needs, Task, TextId},
+    stream::hold::{Holder, Needs, Task, Tasks, TextId},
     text::{About, Composer, Content, Edit, digest},
 };
+
+const OPEN: &str = "a text has begun before it goes on";
 
 pub(crate) struct Chain {
     passes: Vec<Pass>,
@@ -70,73 +72,86 @@ impl Chain {
         }
     }
 
-    /// The next tasks are another event's.
+    /// Does the tasks of one event.
     #[inline]
-    pub(crate) fn begin_event(&mut self) {
-        if std::mem::take(&mut self.has_run) {
-            self.passes.iter_mut().for_each(|pass| pass.new_edits = 0);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn judge(
+    pub(crate) fn judge_all(
         &mut self,
-        id: TextId,
-        task: Task<'_>,
+        tasks: &mut Tasks,
         holder: &mut Holder,
         stages: &mut Stages<'_>,
     ) -> Result<(), Halt> {
-        const OPEN: &str = "a text has begun before it goes on";
-        match task {
-            Task::Begin(about, _) => self.seat(id, Text::new(&self.passes, about)),
-            Task::Fork(from) => {
-                let text = self
-                    .texts
-                    .get(from.seat)
-                    .and_then(Clone::clone)
-                    .given(OPEN)?;
-                self.seat(id, text);
-            }
-            Task::Read {
-                words,
-                then,
-                counts,
-            } => {
-                let seat = self.texts.get_mut(id.seat).given(OPEN)?;
-                let text = seat.as_mut().given(OPEN)?;
-                let feed = &mut Feed {
-                    stages,
-                    passes: &mut self.passes,
-                    counts,
-                    len: 0,
-                    has_run: &mut self.has_run,
-                    edits: &mut self.edits,
-                };
-                self.weight -= text.weight();
-                let settled = text.read(words, then, feed);
-                self.weight += text.weight();
-                let settled = settled?;
-                holder.resolve(id, settled, &mut self.edits)?;
-                if then == Then::End {
-                    self.weight -= text.weight();
-                    *seat = None;
-                    holder.close(id)?;
-                }
-            }
-            Task::Whole {
-                about,
-                words,
-                counts,
-                ..
-            } => {
-                self.has_run = true;
-                if self.judge_whole(words, about, counts, stages)? {
-                    holder.note_clean(words, about);
-                }
-                holder.resolve(id, words.len(), &mut self.edits)?;
-                holder.close(id)?;
-            }
+        if std::mem::take(&mut self.has_run) {
+            self.passes.iter_mut().for_each(|pass| pass.new_edits = 0);
         }
+        tasks.drain(
+            #[inline(always)]
+            |id, task| match task {
+                Task::Read {
+                    words,
+                    then,
+                    counts,
+                } => self.read(id, (words, then, counts), holder, stages),
+                Task::Begin(about, _) => {
+                    self.begin(id, about);
+                    Ok(())
+                }
+                Task::Fork(from) => self.fork(id, from),
+                Task::Whole {
+                    about,
+                    words,
+                    counts,
+                    ..
+                } => {
+                    self.has_run = true;
+                    if self.judge_whole(words, about, counts, stages)? {
+                        holder.note_clean(words, about);
+                    }
+                    holder.resolve(id, words.len(), &mut self.edits)?;
+                    Ok(holder.close(id)?)
+                }
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn read(
+        &mut self,
+        id: TextId,
+        (words, then, counts): (&str, Then, bool),
+        holder: &mut Holder,
+        stages: &mut Stages<'_>,
+    ) -> Result<(), Halt> {
+        let seat = self.texts.get_mut(id.seat).given(OPEN)?;
+        let text = seat.as_mut().given(OPEN)?;
+        let feed = &mut Feed {
+            stages,
+            passes: &mut self.passes,
+            counts,
+            len: 0,
+            has_run: &mut self.has_run,
+            edits: &mut self.edits,
+        };
+        self.weight -= text.weight();
+        let settled = text.read(words, then, feed);
+        self.weight += text.weight();
+        holder.resolve(id, settled?, &mut self.edits)?;
+        if then == Then::End {
+            self.weight -= text.weight();
+            *seat = None;
+            holder.close(id)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn begin(&mut self, id: TextId, about: &About<'_>) {
+        self.seat(id, Text::new(&self.passes, about));
+    }
+
+    #[inline(never)]
+    fn fork(&mut self, id: TextId, from: TextId) -> Result<(), Halt> {
+        let text = self.texts.get(from.seat).and_then(Clone::clone);
+        self.seat(id, text.given(OPEN)?);
         Ok(())
     }
 
