@@ -61,6 +61,11 @@ impl Reader {
         self.settled
     }
 
+    #[inline]
+    pub(crate) fn paused_at(&self) -> usize {
+        self.paused_at
+    }
+
     /// It will read nothing before this offset.
     #[inline]
     pub(crate) fn needs_from(&self) -> usize {

@@ -138,7 +138,8 @@ impl StreamSession {
     pub fn push(&mut self, mut input: &[u8]) -> StreamOutput {
         let max_event_bytes = self.parts.limits.max_event_bytes();
         if let Some(grammar) = self.grammar.filter(|_| self.phase == Phase::Reading) {
-            let mut now = None;
+            // Reading the clock stalls the processor, which costs least before an event is begun.
+            let mut now = self.inlet.is_between_frames().then(Instant::now);
             while let Some(arrival) = self.inlet.next(&mut input, max_event_bytes, grammar) {
                 self.accept(arrival, grammar, *now.get_or_insert_with(Instant::now));
             }

@@ -196,7 +196,8 @@ impl Rules for Pii {
         }
         let (word, end) = (self.held_word(window), window.text().len());
         if !prefilter::has_no_anchor(window, word.unwrap_or(end)) {
-            return None;
+            let is_held = self.entities.has_numbers() && prefilter::is_first_group(window);
+            return is_held.then_some(window.start());
         }
         let settled = match word {
             Some(word) => word,

@@ -51,6 +51,19 @@ fn has_only_small_numbers(window: &Window<'_>, horizon: usize) -> bool {
     is_clear && spelling::is_plain(window, spelling::LONGEST_ESCAPE)
 }
 
+/// Whether the unsettled text is a few digits between two spaces, with which a longer number may begin.
+#[inline(never)]
+pub(super) fn is_first_group(window: &Window<'_>) -> bool {
+    let from_space = window
+        .text()
+        .as_bytes()
+        .get(window.start().wrapping_sub(1)..);
+    let Some([b' ' | b'\n', digits @ .., b' ']) = from_space else {
+        return false;
+    };
+    !window.is_final() && (1..=4).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit)
+}
+
 /// The places from `from` on at which an entity may have its `@` or its first digit, in order.
 #[inline(always)]
 pub(super) fn anchors(text: &str, from: usize, is_final: bool) -> impl Iterator<Item = usize> {

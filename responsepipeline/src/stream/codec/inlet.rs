@@ -31,6 +31,11 @@ pub(crate) struct Arrival {
 }
 
 impl Inlet {
+    #[inline]
+    pub(crate) fn is_between_frames(&self) -> bool {
+        self.partial.is_none() && !self.is_oversized
+    }
+
     /// Reads from `input` until an event is complete.
     #[inline(always)]
     pub(crate) fn next(
@@ -42,9 +47,8 @@ impl Inlet {
         if input.is_empty() {
             return None;
         }
-        let begun = self.partial.take();
-        let is_between_frames = begun.is_none() && !self.is_oversized;
-        let mut event = (begun.or_else(|| self.spare.pop())).unwrap_or_default();
+        let is_between_frames = self.is_between_frames();
+        let mut event = (self.partial.take().or_else(|| self.spare.pop())).unwrap_or_default();
         // An event that is like the template ends where that does, so nobody need search for its end.
         if let Some(frame) = self.template.own_frame().filter(|_| is_between_frames)
             && let ahead = input.get(..max_event_bytes).unwrap_or(input)

@@ -1,17 +1,18 @@
 //! Streams repeat many texts in event after event: a provider's name, the tools that were offered.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 
 use crate::text::{About, Content, TextKind};
 
 const MOST_TEXTS: usize = 16;
 const MOST_BYTES: usize = 16 << 10;
 
-/// The latest whole texts in which the judge found nothing, and so would find nothing again.
+/// Recent whole texts in which the judge found nothing, and so would find nothing again.
 #[derive(Default)]
 pub(super) struct Clean {
-    texts: VecDeque<(TextKind, Content, Box<str>)>,
-    bytes: usize,
+    /// Each with its place in `words`.
+    texts: Vec<(TextKind, Content, Range<usize>)>,
+    words: Vec<u8>,
 }
 
 /// Whether its kind is all that a guard knows about a text.
@@ -22,8 +23,9 @@ fn is_plain(about: &About<'_>) -> bool {
 impl Clean {
     #[inline]
     pub(super) fn has(&self, words: &[u8], about: &About<'_>) -> bool {
-        let is_same = |(kind, content, known): &(_, _, Box<str>)| {
-            known.as_bytes() == words && (*kind, *content) == (about.kind, about.content)
+        let is_same = |(kind, content, known): &(_, _, Range<usize>)| {
+            self.words.get(known.clone()) == Some(words)
+                && (*kind, *content) == (about.kind, about.content)
         };
         is_plain(about) && self.texts.iter().any(is_same)
     }
@@ -32,15 +34,18 @@ impl Clean {
         if !is_plain(about) || words.len() > MOST_BYTES {
             return;
         }
-        self.bytes += words.len();
-        while self.bytes > MOST_BYTES || self.texts.len() >= MOST_TEXTS {
-            self.bytes -= self.texts.pop_back().map_or(0, |(.., old)| old.len());
+        if self.words.len() + words.len() > MOST_BYTES || self.texts.len() >= MOST_TEXTS {
+            self.texts.clear();
+            self.words.clear();
         }
-        self.texts
-            .push_front((about.kind, about.content, words.into()));
+        self.texts.reserve_exact(MOST_TEXTS - self.texts.len());
+        self.words.reserve(words.len().max(512));
+        let start = self.words.len();
+        self.words.extend_from_slice(words.as_bytes());
+        (self.texts).push((about.kind, about.content, start..self.words.len()));
     }
 
     pub(super) fn weight(&self) -> usize {
-        self.bytes
+        self.words.capacity()
     }
 }

@@ -382,7 +382,8 @@ impl Holder {
     fn write(&mut self, event: &mut Event, edits: &mut Vec<PieceEdit>) -> Result<(), Broken> {
         let parsed = event.parsed();
         (self.copies).leave(&parsed, event.number, self.needs.kinds, edits)?;
-        match edits.is_empty() && parsed.layout.marks.is_empty() {
+        let may_depend = |mark: &Mark| !matches!(mark.role, Role::Signal(_) | Role::Fact(_));
+        match edits.is_empty() && !parsed.layout.marks.iter().any(may_depend) {
             true => Ok(()),
             false => self.patch(event, edits),
         }

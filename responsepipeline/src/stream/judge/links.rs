@@ -224,6 +224,12 @@ fn needs_from(links: &[Link], rest: &Rest<'_>) -> usize {
 }
 
 impl Link {
+    /// Then it has nothing more to do if the text ends here.
+    #[inline]
+    fn has_paused_at(&self, end: usize) -> bool {
+        (self.reader.as_ref()).is_some_and(|reader| reader.paused_at() == end)
+    }
+
     /// For a text of this length that has had no edit. If all of it has come so far, the link's twin has
     /// let it go, and so would the link. It then puts its reading off.
     #[inline]
@@ -331,6 +337,7 @@ impl Feed<'_, '_> {
                 .flatten()
             {
                 Some(end) => end,
+                None if input.news() == 0 && link.has_paused_at(input.text.end()) => link.passed,
                 None if *rounds_due == 0 && link.follow_twin(&input, self.len) => self.len,
                 None => self.read(link, (&{ input }, then))?,
             };
