@@ -178,6 +178,12 @@ impl Finder {
         Ok(())
     }
 
+    /// Whether it reads each token of JSON alone, and so never settles inside a number or an escape.
+    #[inline]
+    pub(super) fn reads_only_tokens(&self) -> bool {
+        self.plain.is_none() && !self.reading.joins_tokens()
+    }
+
     /// Whether a glance shows that nothing more is found if the text ends here.
     #[inline]
     pub(super) fn is_plainly_done(

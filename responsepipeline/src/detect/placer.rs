@@ -12,7 +12,7 @@ use super::{
     Action, Actor,
     actor::{Share, WEDGE},
     distinct::DistinctKeys,
-    scan::Found,
+    scan::{Found, MOST_PUT_OFF},
 };
 use crate::{
     StageError,
@@ -25,8 +25,8 @@ use crate::{
 
 #[derive(Clone, Default)]
 pub(super) struct Placer {
-    /// Every edit before this offset has been given out, and none after it. It is never inside a
-    /// number or an escape.
+    /// It has read up to here. Every edit before this offset has been given out, and none after it. It
+    /// is never inside a number or an escape.
     settled: usize,
     /// In order and apart. Only the first can have begun before `settled`.
     open: VecDeque<Placing>,
@@ -85,10 +85,15 @@ impl Placer {
             self.pass_prose(upto);
             return Ok(upto);
         }
-        if self.is_idle() && upto == self.settled && !text.is_final {
-            return Ok(upto);
-        }
         self.place_all(text, (ahead, upto), actor, out)
+    }
+
+    /// Whether [placing](Self::place) up to here would make no edit, and can wait for the next call. The
+    /// offset must not be inside a number or an escape.
+    #[inline]
+    pub(super) fn may_wait(&self, upto: usize) -> bool {
+        let has_edited_key = self.json.as_ref().is_some_and(|json| json.has_edited_key);
+        self.is_idle() && !has_edited_key && upto.wrapping_sub(self.settled) <= MOST_PUT_OFF
     }
 
     /// Moves on over a text that has had no JSON, while it [is idle](Self::is_idle).

@@ -6,10 +6,11 @@ use super::{
     Actor, Window,
     finder::{Finder, Reading},
     placer::Placer,
-    scan::{Found, MOST_UNREMEMBERED, Source},
+    scan::{Found, MOST_PUT_OFF, Source},
 };
 use crate::{
     StageError,
+    invariant::ensure,
     text::{About, Edit, Tail},
 };
 
@@ -47,7 +48,7 @@ impl Reader {
     pub(crate) fn new(about: &About<'_>, reading: Reading, lookbehind: usize) -> Self {
         Self {
             // A window that starts at 0 begins a new text, so a later one needs a byte before it.
-            lookbehind: lookbehind.max(1).saturating_add(MOST_UNREMEMBERED),
+            lookbehind: lookbehind.max(1).saturating_add(MOST_PUT_OFF),
             finder: Finder::new(about, reading),
             placer: Placer::default(),
             settled: 0,
@@ -181,7 +182,11 @@ impl Reader {
             self.take(findings, touched.as_deref_mut());
         }
         let known = out.len();
-        let settled = (self.placer).place(text, (&self.finder.lexer, upto), actor, out)?;
+        let settled = match self.finder.reads_only_tokens() && self.placer.may_wait(upto) {
+            true => upto,
+            false => (self.placer).place(text, (&self.finder.lexer, upto), actor, out)?,
+        };
+        ensure(self.settled <= settled, "a text never gets less settled")?;
         if self.paused_at > self.settled {
             self.keep_unsent(out, known)?;
             self.early.retain(|range| range.end > settled);

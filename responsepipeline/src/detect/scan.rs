@@ -13,8 +13,8 @@ use crate::{
 /// the time linear.
 const SCAN_EAGERLY_UP_TO: usize = 256;
 
-/// After a glance, so many settled bytes may wait to be remembered with the next.
-pub(super) const MOST_UNREMEMBERED: usize = 1024;
+/// So many settled bytes may wait to be remembered after a glance, or to be read by a placer.
+pub(super) const MOST_PUT_OFF: usize = 1024;
 
 /// Whatever gives a window its findings.
 pub(crate) trait Source {
@@ -172,7 +172,7 @@ impl Scan {
     }
 
     /// Adds the findings that are now settled. The tail must reach back to `settled`, and
-    /// [`MOST_UNREMEMBERED`] further.
+    /// [`MOST_PUT_OFF`] further.
     #[inline(always)]
     pub(super) fn advance(
         &mut self,
@@ -224,7 +224,7 @@ impl Scan {
 
     #[inline(always)]
     fn is_behind(&self, settled: usize) -> bool {
-        settled - self.remembered > MOST_UNREMEMBERED
+        settled - self.remembered > MOST_PUT_OFF
     }
 
     /// Whether a glance shows that nothing more is found if the text ends here.

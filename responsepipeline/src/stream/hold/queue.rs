@@ -102,7 +102,7 @@ impl Queue {
     fn get(&mut self, ticket: Ticket) -> Result<&mut Held, Broken> {
         let position = usize::try_from(ticket.0.wrapping_sub(self.first.0)).ok();
         let held = position.and_then(|position| self.held.get_mut(position));
-        Ok(held.given("a ticket names an event that is held")?)
+        held.given("a ticket names an event that is held")
     }
 
     /// The event must be the newest, or wait already.
