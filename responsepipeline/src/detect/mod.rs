@@ -121,8 +121,9 @@ pub trait Detector: Send + Sync {
         false
     }
 
-    /// A shortcut for a short window: what [`scan`](Self::scan) would return, if a few bytes show that it
-    /// would find nothing whatever has been remembered. [`remember`](Self::remember) is then put off.
+    /// A shortcut for a short window: what [`scan`](Self::scan) would return, or a little less, if a few
+    /// bytes show that it would find nothing whatever has been remembered. [`remember`](Self::remember) is
+    /// then put off.
     #[doc(hidden)]
     fn glance(&self, cx: &Context, window: &Window<'_>) -> Option<usize> {
         let _ = (cx, window);

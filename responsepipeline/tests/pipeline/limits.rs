@@ -333,3 +333,23 @@ fn a_pipeline_can_refuse_a_stage_that_streams_would_skip() {
         Ok(())
     );
 }
+
+#[test]
+fn an_event_that_is_like_the_last_is_still_held_to_the_limit() {
+    let dialect = Dialect::OpenAiChat;
+    let event = |text| sse(&[delta(dialect, Field::Answer, text)]);
+    let limits = Limits::new().with_max_event_bytes(event("four").len());
+    let pipeline = Pipeline::builder()
+        .stage(redactor())
+        .limits(limits)
+        .build()
+        .unwrap();
+    let mut session = pipeline.stream(&Context::new(), dialect);
+    push(&mut session, &["one ", "two ", "four"].map(event).concat());
+    assert_eq!(session.error(), None);
+    push(&mut session, &event("seven"));
+    assert_eq!(
+        session.error().map(|error| error.class()),
+        Some("too_large")
+    );
+}

@@ -12,6 +12,7 @@ mod foreign;
 mod json_answers;
 mod kit;
 mod limits;
+mod long_texts;
 mod outcomes;
 mod privacy;
 mod promises;

@@ -311,6 +311,16 @@ mod tests {
     }
 
     #[test]
+    fn nothing_waits_for_a_keep_alive_that_has_gone_ahead() {
+        let queue = &mut Queue::default();
+        let [a, b, _] = [("a", 1), ("b", 1), ("!", 0)].map(|(name, waits)| add(queue, name, waits));
+        queue.wait_for_all(a).unwrap();
+        assert_eq!(leaving(queue), "!");
+        queue.stop_waiting(b).unwrap();
+        assert_eq!(leaving(queue), "ab");
+    }
+
+    #[test]
     fn a_stale_ticket_is_an_error() {
         let queue = &mut Queue::default();
         let a = add(queue, "a", 0);

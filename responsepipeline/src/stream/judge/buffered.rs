@@ -175,7 +175,7 @@ impl Buffered {
                 },
             limits,
         );
-        let (mut body, calls) =
+        let (mut body, mut calls) =
             holder.with_events(|events| assemble::body(events, grammar, room))?;
         let decode = |body: &Value| {
             let doc = ResponseDoc::assembled(dialect, assemble::to_json(body))
@@ -189,8 +189,12 @@ impl Buffered {
         )?;
         let mut response = decode(&body)?;
         // A name may come in fragments. One that is nowhere would be a call that the stage never saw.
-        let seen = response.doc().tool_call_names().join("\0");
-        if !calls.iter().all(|name| seen.contains(name)) {
+        let names = response.doc().tool_call_names();
+        for whole in &names {
+            calls.remove(&**whole);
+        }
+        let seen = names.join("\0");
+        if !calls.iter().all(|fragment| seen.contains(fragment)) {
             return Err(StageError::failed("not_assembled").into());
         }
         let mut others = BTreeMap::<_, Vec<_>>::new();

@@ -5,10 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::{
-    Halt, Pass, Stages,
-    links::{Feed, Text},
-};
+use super::{Halt, Pass, Stages, feed::Feed, growing::Text};
 use crate::{
     Outcome, TextKind,
     detect::{self, Then},

@@ -4,6 +4,8 @@ mod assemble;
 mod buffered;
 mod chain;
 mod differ;
+mod feed;
+mod growing;
 mod links;
 mod pass;
 mod spool;
