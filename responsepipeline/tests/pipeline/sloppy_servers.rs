@@ -307,3 +307,32 @@ fn parts_of_an_answer_join_though_none_is_said_to_end() {
     guards_events(Anthropic, &blocks);
     guards_events(OpenAiResponses, &parts);
 }
+
+#[test]
+fn fragments_with_no_index_are_a_text_that_can_go_on_after_a_pause() {
+    let event = |index: Option<usize>, text: &str| {
+        let mut event = json!({ "delta": { "content": text } });
+        if let Some(index) = index {
+            event["index"] = index.into();
+        }
+        format!("data: {}\n\n", choice(event))
+    };
+    let (head, rest) = KEY.split_at(20);
+    let run = |between: usize| {
+        let input = event(None, head)
+            + &(1..=between)
+                .map(|n| event(Some(n), " so"))
+                .collect::<String>()
+            + &event(None, rest)
+            + "data: [DONE]\n\n";
+        stream(&FOUR_GUARDS, OpenAiChat, &input)
+    };
+
+    let (output, report) = run(3);
+    assert!(output.contains("[SECRET]") && !output.contains(head));
+    assert_eq!(report.stopped, None);
+
+    let (output, _) = run(20);
+    assert!(output.contains(head) && !output.contains(rest));
+    assert!(output.contains("finding_in_sent_text"));
+}

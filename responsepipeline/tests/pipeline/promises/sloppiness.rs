@@ -61,13 +61,15 @@ pub(crate) fn check(bytes: &[u8]) {
     for (value, _) in PLANTED {
         assert!(!shown.contains(value) && !output.contains(value), "{story}");
     }
+    // After a false end, half a value has left, and an error is all that remains.
     if whole == expected {
         assert!(output == input, "{story}");
     } else if !repeats_ends {
-        // After a false end, half a value has left, and an error is all that remains.
-        assert!(report.stopped.is_none(), "{story}");
-        // Some clients join the fragments that have no index, so what those spell may go too.
+        // Some clients join the fragments that have no index, so what those spell may go too,
+        // or end the stream if they go on after a pause.
         let has_two_readings = server.omits && server.indices.iter().any(|(.., index)| *index > 0);
+        let went_on = has_two_readings && output.contains("finding_in_sent_text");
+        assert!(report.stopped.is_none() || went_on, "{story}");
         assert!(has_two_readings || shown == expected, "{story}");
     }
 }
