@@ -74,6 +74,16 @@ pub(super) enum Value {
     Failed(Box<DirectiveError>),
 }
 
+impl Value {
+    #[inline]
+    pub(super) fn directive(&self) -> Option<&ResolvedDirective> {
+        match self {
+            Self::Found(directive) => Some(directive),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Disabled {
     pub(super) revision: u64,
@@ -112,24 +122,20 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn directive(&self) -> Option<&ResolvedDirective> {
-        match &self.value {
-            Value::Found(directive) => Some(directive),
-            _ => None,
-        }
+        self.value.directive()
     }
 
     /// The entry as this conversation gets it: with the canary in place of the active version, if
     /// it is one of the canary's.
-    #[inline]
-    pub(super) fn for_conversation(&self, conversation: Option<&str>) -> Self {
-        let value = match self.directive().zip(conversation) {
+    #[inline(always)]
+    pub(super) fn for_conversation(&self, conversation: Option<&str>) -> Value {
+        match self.directive().zip(conversation) {
             Some((active, conversation)) => match active.for_conversation(conversation) {
                 Ok(directive) => Value::Found(directive.clone()),
                 Err(error) => Value::Failed(error.clone().into()),
             },
             None => self.value.clone(),
-        };
-        Self { value, ..*self }
+        }
     }
 
     /// A copy with reference counts of its own. The text is still shared.

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::entry::{Entry, Query, Value};
+use super::entry::{Query, Value};
 use crate::{AgentId, DirectiveError, OrgId};
 
 /// How a resolve was answered.
@@ -33,7 +33,7 @@ impl ResolveOutcome {
 /// the directive's text.
 pub struct ResolveEvent<'a> {
     pub(super) query: Query<'a>,
-    pub(super) entry: &'a Entry,
+    pub(super) value: &'a Value,
     pub(super) cached: bool,
 }
 
@@ -50,7 +50,7 @@ impl ResolveEvent<'_> {
 
     /// How it was answered.
     pub fn outcome(&self) -> ResolveOutcome {
-        match &self.entry.value {
+        match self.value {
             Value::Failed(_) => ResolveOutcome::Error,
             Value::Found(found) if found.is_stale() => ResolveOutcome::Stale,
             _ if self.cached => ResolveOutcome::Hit,
@@ -60,7 +60,7 @@ impl ResolveEvent<'_> {
 
     /// The revision served, also of a disabled directive. Replicas that agree show the same one.
     pub fn revision(&self) -> Option<u64> {
-        match &self.entry.value {
+        match self.value {
             Value::Found(found) => Some(found.revision()),
             Value::Disabled(disabled) => Some(disabled.revision),
             Value::Absent | Value::Failed(_) => None,
@@ -69,14 +69,14 @@ impl ResolveEvent<'_> {
 
     /// The version served, if a directive was.
     pub fn version(&self) -> Option<u64> {
-        self.entry.directive().map(|found| found.version())
+        self.value.directive().map(|found| found.version())
     }
 
     /// The error that was returned, or that made the answer stale.
     pub fn error(&self) -> Option<&DirectiveError> {
-        match &self.entry.value {
+        match self.value {
             Value::Failed(error) => Some(error),
-            _ => self.entry.directive()?.0.stale.as_ref(),
+            _ => self.value.directive()?.0.stale.as_ref(),
         }
     }
 }

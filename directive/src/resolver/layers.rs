@@ -2,7 +2,7 @@
 
 use super::{
     ResolvedDirective,
-    entry::{Disabled, Entry, Value},
+    entry::{Disabled, Value},
 };
 use crate::{
     AgentId, DirectiveError, InjectedDirective, InjectionMode, VariableError, VersionSettings,
@@ -22,8 +22,8 @@ enum State {
 
 impl Layer {
     #[inline]
-    pub(super) fn of(entry: Entry) -> Result<Self, DirectiveError> {
-        match entry.value {
+    pub(super) fn of(value: Value) -> Result<Self, DirectiveError> {
+        match value {
             Value::Found(directive) => Ok(Self(State::Found(directive))),
             Value::Disabled(disabled) => Ok(Self(State::Disabled(disabled))),
             Value::Absent => Ok(Self(State::Absent)),

@@ -13,7 +13,7 @@ use std::{fmt, sync::Arc};
 pub use audience::Audience;
 pub use builder::ResolverBuilder;
 use cache::{Boarding, Cache};
-use entry::{Entry, Lookup, Query, Selector};
+use entry::{Entry, Lookup, Query, Selector, Value};
 pub use event::{ResolveEvent, ResolveOutcome};
 pub use layers::{FilledDirective, Layer, Layers};
 pub use resolution::{Resolution, ResolvedDirective};
@@ -204,9 +204,9 @@ impl Resolver {
     }
 
     #[inline]
-    async fn answer(&self, query: Query<'_>, conversation: Option<&str>) -> Entry {
-        let (entry, cached) = match self.0.hit(query, conversation) {
-            Some(entry) => (entry, true),
+    async fn answer(&self, query: Query<'_>, conversation: Option<&str>) -> Value {
+        let (value, cached) = match self.0.hit(query, conversation) {
+            Some(value) => (value, true),
             None => {
                 // Boxed, so that a hit does not pay for the size of a load's future.
                 let (entry, cached) = Box::pin(self.0.miss(query)).await;
@@ -214,20 +214,20 @@ impl Resolver {
             }
         };
         if let Some(observer) = &self.0.settings.observer {
-            let entry = &entry;
+            let value = &value;
             observer(&ResolveEvent {
                 query,
-                entry,
+                value,
                 cached,
             });
         }
-        entry
+        value
     }
 }
 
 impl Shared {
     #[inline]
-    fn hit(&self, query: Query<'_>, conversation: Option<&str>) -> Option<Entry> {
+    fn hit(&self, query: Query<'_>, conversation: Option<&str>) -> Option<Value> {
         let now = self.settings.clock.now();
         self.cache.index.read(query, |entry| {
             let is_fresh = entry.reload_at.is_ahead_of(now);

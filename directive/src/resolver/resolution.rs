@@ -1,6 +1,6 @@
 use std::{fmt, sync::Arc};
 
-use super::entry::{Entry, Value};
+use super::entry::Value;
 use crate::{
     DirectiveError, InjectedDirective, InjectionMode, VariableError, VersionSettings,
     canary::Cohort, template::Template,
@@ -29,8 +29,8 @@ impl Resolution {
     }
 
     #[inline]
-    pub(super) fn of(entry: Entry) -> Result<Self, DirectiveError> {
-        match entry.value {
+    pub(super) fn of(value: Value) -> Result<Self, DirectiveError> {
+        match value {
             Value::Found(directive) => Ok(Self::Found(directive)),
             Value::Disabled(_) => Ok(Self::Disabled),
             Value::Absent => Ok(Self::Absent),
