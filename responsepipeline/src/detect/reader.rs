@@ -17,7 +17,8 @@ use crate::{
 /// A text went on after a pause, and completed a finding whose beginning has left.
 const IN_SENT_TEXT: StageError = StageError::failed("finding_in_sent_text");
 
-/// A pause copies the reader, and reads its text again. Past this weight, that must grow by a share between pauses.
+/// A pause copies the reader, and reads its text again. Past this weight it is *heavy*, and is passed over unless
+/// the text has grown by a share since the last heavy one. So time stays linear, however often a stream pauses.
 const LIGHT: usize = 16 << 10;
 
 /// How a text goes on after a fragment.
@@ -40,6 +41,8 @@ pub(crate) struct Reader {
     settled: usize,
     /// The length at the last pause. Only a pause can put it beyond `settled`.
     paused_at: usize,
+    /// The length at the last heavy pause.
+    heavy_at: Option<usize>,
     /// What pauses found or edited beyond `settled`, in order and apart.
     early: Vec<Range<usize>>,
 }
@@ -53,6 +56,7 @@ impl Reader {
             placer: Placer::default(),
             settled: 0,
             paused_at: 0,
+            heavy_at: None,
             early: Vec::new(),
         }
     }
@@ -141,18 +145,19 @@ impl Reader {
             return Ok(());
         }
         let (mut early, weight) = (Vec::new(), self.weight() + text.text.len());
+        if then == Then::Pause && weight > LIGHT {
+            if self.heavy_at.is_some_and(|last| end < last + weight / 32) {
+                return Ok(());
+            }
+            self.heavy_at = Some(end);
+        }
         let mut copy;
         let (reader, touched) = match then {
             // A copy reads to the end, and this reader stays where it can go on.
-            Then::Pause
-                if weight <= LIGHT
-                    || self.paused_at == 0
-                    || end >= self.paused_at + weight / 32 =>
-            {
+            Then::Pause => {
                 copy = self.clone();
                 (&mut copy, Some(&mut early))
             }
-            Then::Pause => return Ok(()),
             _ => (&mut *self, None),
         };
         reader.advance(text, source, actor, out, touched)?;

@@ -51,3 +51,31 @@ fn an_edited_key_stays_apart_from_one_long_before() {
         )
     });
 }
+
+#[test]
+fn an_end_signal_lets_everything_go_however_long_the_text() {
+    let end = [
+        "Write to",
+        " ann@example.com",
+        " or",
+        " as you",
+        " are",
+        " 1",
+    ];
+    for (field, beginning) in [
+        (Field::Arguments, r#"{"a":""#),
+        (Field::Answer, "```json\n{\"a\":\""),
+    ] {
+        for lines in (0..700).step_by(60) {
+            let fragments = [
+                &[beginning][..],
+                &[r"So it", r" goes, and on.\n"].repeat(lines),
+                &end,
+            ];
+            let input = sse(&events(OpenAiChat, field, &fragments.concat()));
+            let mut session = FOUR_GUARDS.stream(&directed(DIRECTIVE), OpenAiChat);
+            let sent = push(&mut session, &input);
+            assert!(sent == input.replace(EMAIL, "[EMAIL]"), "{field:?} {lines}");
+        }
+    }
+}
