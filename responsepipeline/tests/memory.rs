@@ -4,6 +4,7 @@
 use allocation_counter::measure;
 use futures_lite::future::block_on;
 use ibex_responsepipeline::{Dialect::OpenAiChat, *};
+use serde_json::json;
 
 const LIMIT: usize = 512 << 10;
 
@@ -214,6 +215,38 @@ fn no_stream_takes_twice_its_limit() {
                 (most > 2 * LIMIT)
                     .then(|| format!("{flood}, {name}: {:.1} times", most as f64 / LIMIT as f64)),
             );
+        }
+    }
+    assert!(over.is_empty(), "{over:#?}");
+}
+
+/// Texts that keep in step all begin, fill their buffers and grow them at the same moment.
+#[test]
+fn texts_that_grow_in_step_stay_within_twice_the_limit() {
+    let ordinary = pipelines()[1].1.clone();
+    let in_turn = ordinary.then(&ordinary).then(&ordinary).then(&ordinary);
+    let pipelines = [&pipelines()[..], &[("four ordinary", in_turn)]].concat();
+    let (prose, mut over) = ("so it goes, and then it goes on, and on again", Vec::new());
+    for (beginning, words) in [("", prose), (r#"{"a":""#, prose), (r#"{"a":"^"#, r"\n")] {
+        for (count, per_event) in [16, 32, 64, 128, 256].map(|n| [(n, 1), (n, n)]).concat() {
+            let round = |words: &str| {
+                let delta = json!({ "role": "assistant", "content": words });
+                let choices =
+                    Vec::from_iter((0..count).map(|n| json!({ "index": n, "delta": delta })));
+                let event = |choices| format!("data: {}\n\n", json!({ "choices": choices }));
+                Vec::from_iter(choices.chunks(per_event).map(event))
+            };
+            let mut events = round(beginning);
+            (0..60).for_each(|n| events.extend(round(&format!("{}{words}", n % 10))));
+            for (name, pipeline) in &pipelines {
+                // An event's own cost only shows where it is read while other steps are full.
+                let reading = usize::from(*name == "four ordinary") * per_event * 1536;
+                let most = peak(pipeline, "", &events).0.saturating_sub(reading);
+                let times = most as f64 / LIMIT as f64;
+                let case =
+                    format!("{name}, {count} of {beginning}, {per_event} an event: {times:.1}");
+                over.extend((times > 2.0).then_some(case));
+            }
         }
     }
     assert!(over.is_empty(), "{over:#?}");

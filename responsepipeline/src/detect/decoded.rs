@@ -49,7 +49,7 @@ impl Decoded {
     ) -> Result<(), Broken> {
         let (start, more) = (self.text.end(), spelled.get(range.clone())?);
         match escaped {
-            true => string::unescape(more, &mut self.text.text),
+            true => string::unescape(more, self.text.with_room(more.len())),
             false => self.text.push(more),
         }
         self.cover(start, range, escaped);
@@ -58,7 +58,7 @@ impl Decoded {
 
     /// Goes on with a line break that stands for nothing, at this offset of the spelled text.
     pub(super) fn push_break(&mut self, at: usize) {
-        self.text.text.push('\n');
+        self.text.push("\n");
         self.cover(self.text.end() - 1, at..at, false);
     }
 
@@ -147,7 +147,9 @@ impl Decoded {
 
     #[inline]
     pub(super) fn weight(&self) -> usize {
-        self.text.weight() + self.scan.weight() + self.stretches.capacity() * size_of::<Stretch>()
+        // The list may double before it is weighed again.
+        let stretches = 2 * self.stretches.capacity() * size_of::<Stretch>();
+        self.text.weight() + self.scan.weight() + stretches
     }
 
     #[inline]

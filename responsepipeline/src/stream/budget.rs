@@ -19,18 +19,23 @@ pub(super) struct Load {
 }
 
 impl Load {
-    /// Memory may be half as much again, so that ordinary events can come near the limit.
     #[inline]
     pub(super) fn exceeds(self, limits: &Limits) -> bool {
-        let limit = limits.max_held_bytes();
-        self.wire > limit || self.memory > limit + ALLOWANCE.max(limit / 2)
+        self.wire > limits.max_held_bytes() || self.memory > most_memory(limits)
     }
 }
 
-/// The memory that may be taken for a moment at the stream's end, besides what is held.
-pub(super) fn headroom(held: Load, limits: &Limits) -> usize {
+/// Between events. It is half as much again as the limit, so that ordinary events can come near that.
+#[inline]
+pub(super) fn most_memory(limits: &Limits) -> usize {
     let limit = limits.max_held_bytes();
-    (limit + (2 * ALLOWANCE).max(limit / 4 * 3)).saturating_sub(held.memory)
+    limit + ALLOWANCE.max(limit / 2)
+}
+
+/// The memory that may be taken for a moment, within an event or at the stream's end, besides this much.
+pub(super) fn headroom(memory: usize, limits: &Limits) -> usize {
+    let limit = limits.max_held_bytes();
+    (limit + (2 * ALLOWANCE).max(limit / 4 * 3)).saturating_sub(memory)
 }
 
 /// How many edits a guard may make for one event. The load is only weighed after the event, and

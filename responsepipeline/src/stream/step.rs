@@ -63,9 +63,15 @@ impl Step {
         last + usize::from(!matches!(self.judge, Judge::Buffered(_)))
     }
 
-    /// Takes an event. [`pop`](Self::pop) until nothing comes before the next.
+    /// Takes an event. [`pop`](Self::pop) until nothing comes before the next. The other steps take
+    /// so much memory `elsewhere`.
     #[inline]
-    pub(super) fn push(&mut self, event: Box<Event>, stages: &mut Stages<'_>) -> Result<(), Stop> {
+    pub(super) fn push(
+        &mut self,
+        event: Box<Event>,
+        elsewhere: usize,
+        stages: &mut Stages<'_>,
+    ) -> Result<(), Stop> {
         if let Judge::Buffered(buffered) = &mut self.judge {
             // The stage can't look at a keep-alive in time, and a client does not.
             if event.is_late || (!event.is_traffic() && self.holder.is_empty()) {
@@ -78,15 +84,17 @@ impl Step {
             .holder
             .push(event)
             .map_err(Halt::from)
-            .and_then(|()| self.do_tasks(stages));
+            .and_then(|()| self.do_tasks(elsewhere, stages));
         self.after(result, stages)
     }
 
     #[inline]
-    fn do_tasks(&mut self, stages: &mut Stages<'_>) -> Result<(), Halt> {
+    fn do_tasks(&mut self, elsewhere: usize, stages: &mut Stages<'_>) -> Result<(), Halt> {
         self.holder.take_tasks(&mut self.tasks);
         match &mut self.judge {
-            Judge::Chain(chain) => chain.judge_all(&mut self.tasks, &mut self.holder, stages),
+            Judge::Chain(chain) => {
+                chain.judge_all(&mut self.tasks, (&mut self.holder, elsewhere), stages)
+            }
             _ => self.collect_tasks(stages),
         }
     }
@@ -175,7 +183,8 @@ impl Step {
 
     fn end_texts(&mut self, all: bool, stages: &mut Stages<'_>) -> Result<(), Halt> {
         self.holder.end(all)?;
-        self.do_tasks(stages)
+        // A text that ends is let go, so this adds no weight.
+        self.do_tasks(0, stages)
     }
 
     /// The step as a whole fails: each of its stages drops out, or the first stops the stream.
@@ -220,14 +229,27 @@ impl Step {
     }
 
     #[inline(always)]
+    fn judge_weight(&self) -> Option<usize> {
+        match &self.judge {
+            Judge::Chain(chain) => Some(chain.weight()),
+            Judge::Windowed(windowed) => Some(windowed.weight()),
+            Judge::Buffered(buffered) => Some(buffered.weight()),
+            Judge::Nobody => None,
+        }
+    }
+
+    /// Without a judge it has none: what it still holds is on its way to the next step.
+    #[inline(always)]
     pub(super) fn load(&self) -> Load {
-        let memory = match &self.judge {
-            Judge::Chain(chain) => chain.weight(),
-            Judge::Windowed(windowed) => windowed.weight(),
-            Judge::Buffered(buffered) => buffered.weight(),
-            // What it still holds is on its way to the next step.
-            Judge::Nobody => return Load::default(),
-        };
-        self.holder.load() + Load { wire: 0, memory }
+        let with_holder = |memory| self.holder.load() + Load { wire: 0, memory };
+        self.judge_weight().map(with_holder).unwrap_or_default()
+    }
+
+    /// The memory that it takes while it hands events on, besides the event that set them going.
+    pub(super) fn weight_in_passing(&self) -> usize {
+        match self.judge_weight() {
+            None if self.holder.is_empty() => 0,
+            judge => judge.unwrap_or_default() + self.holder.weight_before_newest(),
+        }
     }
 }

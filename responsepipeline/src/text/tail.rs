@@ -67,7 +67,7 @@ impl<'a> Tail<'a> {
     }
 }
 
-/// A larger buffer grows by an eighth, and not by doubling.
+/// A larger buffer counts for the copy that growing makes, and is looked at with every push for what it can forget.
 const SMALL: usize = 16 << 10;
 
 /// Owns a [`Tail`].
@@ -101,10 +101,16 @@ impl TailBuf {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, more: &str) {
-        if self.text.capacity() - self.text.len() < more.len() {
-            self.grow(more.len());
+        self.with_room(more.len()).push_str(more);
+    }
+
+    /// The text, for adding up to so many bytes.
+    #[inline(always)]
+    pub(crate) fn with_room(&mut self, more: usize) -> &mut String {
+        if self.text.capacity() - self.text.len() < more {
+            self.grow(more);
         }
-        self.text.push_str(more);
+        &mut self.text
     }
 
     /// Whether [forgetting](Self::forget_before) may be worth it before so many more bytes come.
@@ -113,13 +119,11 @@ impl TailBuf {
         self.text.len() + more > self.text.capacity().min(SMALL)
     }
 
+    /// By an eighth, and not by doubling: many texts may grow at once, before a stream weighs them.
     #[cold]
     fn grow(&mut self, more: usize) {
-        let room = match self.text.len() {
-            len @ ..SMALL => (2 * len).clamp(224, SMALL),
-            len => len / 8,
-        };
-        self.text.reserve_exact(more + room);
+        self.text
+            .reserve_exact(more + (self.text.len() / 8).max(224));
     }
 
     /// Its memory. While a large one grows, it is there twice.

@@ -193,6 +193,11 @@ impl Holder {
         self.texts.queue.load() + Load { wire: 0, memory }
     }
 
+    /// The memory that it takes, besides the event that is being judged.
+    pub(super) fn weight_before_newest(&self) -> usize {
+        self.load().memory - self.texts.queue.newest_weight()
+    }
+
     #[inline]
     fn read(&mut self, event: &Event) -> Result<(), StageError> {
         let (parsed, is_traffic) = (event.parsed(), event.is_traffic());

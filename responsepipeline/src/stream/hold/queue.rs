@@ -257,6 +257,10 @@ impl Queue {
         let memory = 3 * self.held.capacity() * size_of::<Held>();
         self.load + Load { wire: 0, memory }
     }
+
+    pub(super) fn newest_weight(&self) -> usize {
+        self.held.back().map_or(0, |held| held.weight)
+    }
 }
 
 /// With its share of a list that is partly empty.

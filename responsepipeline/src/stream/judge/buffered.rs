@@ -19,7 +19,7 @@ use crate::{
     invariant::{Broken, Given},
     run::Record,
     stream::{
-        budget::{self, Load},
+        budget,
         codec::{Event, Grammar},
         hold::{Holder, Needs, Task, TextId},
     },
@@ -167,14 +167,7 @@ impl Buffered {
         holder: &mut Holder,
         limits: &Limits,
     ) -> Result<(ChatResponse, Ties), Halt> {
-        let room = budget::headroom(
-            holder.load()
-                + Load {
-                    wire: 0,
-                    memory: self.weight,
-                },
-            limits,
-        );
+        let room = budget::headroom(holder.load().memory + self.weight, limits);
         let (mut body, mut calls) =
             holder.with_events(|events| assemble::body(events, grammar, room))?;
         let decode = |body: &Value| {

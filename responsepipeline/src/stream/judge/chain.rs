@@ -11,7 +11,7 @@ use crate::{
     detect::{self, Then},
     invariant::Given,
     run::{MOST_ROUNDS, RESTLESS},
-    stream::budget::list_weight,
+    stream::budget::{HELD_TOO_MUCH, headroom, list_weight},
     stream::hold::{Holder, Needs, Task, Tasks, TextId},
     text::{About, Composer, Content, Edit, digest},
 };
@@ -69,20 +69,24 @@ impl Chain {
         }
     }
 
-    /// Does the tasks of one event.
+    /// Does the tasks of one event. The stream's other steps take so much memory `elsewhere`.
     #[inline]
     pub(crate) fn judge_all(
         &mut self,
         tasks: &mut Tasks,
-        holder: &mut Holder,
+        (holder, elsewhere): (&mut Holder, usize),
         stages: &mut Stages<'_>,
     ) -> Result<(), Halt> {
         if std::mem::take(&mut self.has_run) {
             self.passes.iter_mut().for_each(|pass| pass.new_edits = 0);
         }
+        let before = self.weight;
         tasks.drain(
             #[inline(always)]
             |id, task| match task {
+                _ if self.weight > before && self.is_too_heavy(holder, elsewhere, stages) => {
+                    Err(HELD_TOO_MUCH.into())
+                }
                 Task::Read {
                     words,
                     then,
@@ -108,6 +112,13 @@ impl Chain {
                 }
             },
         )
+    }
+
+    /// One event may begin or go on with very many texts, and can't wait for its end to be weighed.
+    #[cold]
+    fn is_too_heavy(&self, holder: &Holder, elsewhere: usize, stages: &Stages<'_>) -> bool {
+        let memory = self.weight() + holder.weight_before_newest() + elsewhere;
+        headroom(memory, &stages.parts.limits) == 0
     }
 
     #[inline(always)]
