@@ -27,7 +27,7 @@ impl Pipeline {
             }
         }
         if let Err(error) = self.parts.run(cx, &mut response, &mut log).await {
-            return Err(stopped(error, &response, &log));
+            return Err(stopped(*error, &response, &log));
         }
         let placeholders = match cx
             .vault()

@@ -102,7 +102,11 @@ impl RequestPipeline {
     ) -> Result<GuardedRequest, Stopped> {
         let (mut log, original) = (RunLog::new(&self.parts, cx), request.document.clone());
         request.ledger.open(cx.vault(), owner);
-        let result = self.parts.run(cx, &mut request, &mut log).await;
+        let result = self
+            .parts
+            .run(cx, &mut request, &mut log)
+            .await
+            .map_err(|error| *error);
         match result.and_then(|()| self.finish(cx, &mut request, &original, &mut log)) {
             Ok(values_spread) => Ok(GuardedRequest {
                 request,

@@ -92,24 +92,28 @@ impl<S: Runnable + ?Sized> Parts<S> {
         guards
     }
 
-    /// Runs every stage, and gives the error if one stops the message.
+    /// Runs every stage, and gives the error if one stops the message. It is boxed, so that success moves little.
     #[inline]
     pub(crate) async fn run(
         &self,
         cx: &Context,
         message: &mut S::Message,
         log: &mut RunLog<S>,
-    ) -> Result<(), ProviderError> {
+    ) -> Result<(), Box<ProviderError>> {
         let (is_timed, mut round, mut result) = (!self.observers.is_empty(), None, Ok(()));
         for (stage, slot) in self.slots.iter().enumerate() {
-            let (record, error) = slot.run(cx, message, &mut log.original, is_timed).await;
+            let mut record = Record::new(Outcome::NotRun);
+            result = slot
+                .run(cx, message, (&mut log.original, &mut record), is_timed)
+                .await;
             log.push(record);
-            result = error.map_or(Ok(()), Err);
             if result.is_ok() && log.original.is_some() && stage > 0 {
                 let guards = round.get_or_insert_with(|| self.guards_of_a_round());
                 if guards.last() == Some(&stage) {
                     let seen = log.original.as_ref().map(S::document).cloned();
-                    result = self.run_until_rest(guards, cx, message, seen, log);
+                    result = self
+                        .run_until_rest(guards, cx, message, seen, log)
+                        .map_err(Box::new);
                 }
             }
             if result.is_err() {

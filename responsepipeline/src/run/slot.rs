@@ -97,16 +97,16 @@ impl<S: Runnable + ?Sized> Slot<S> {
         Ok(())
     }
 
-    /// Leaves the message as the outcome table says, and gives the error if it is stopped. If this is
-    /// the first stage to change the message, `original` gets the old one.
+    /// Leaves the message as the outcome table says, fills in a new `record`, and gives the error if the message
+    /// is stopped. If this is the first stage to change it, `original` gets the old one.
     #[inline]
     pub(crate) async fn run(
         &self,
         cx: &Context,
         message: &mut S::Message,
-        original: &mut Option<S::Message>,
+        (original, record): (&mut Option<S::Message>, &mut Record),
         is_timed: bool,
-    ) -> (Record, Option<ProviderError>) {
+    ) -> Result<(), Box<ProviderError>> {
         let (before, started) = (message.clone(), is_timed.then(Instant::now));
         let mut stage_cx = StageContext::new(cx);
         let mut result = self.attempt(&mut stage_cx, message).await;
@@ -120,11 +120,11 @@ impl<S: Runnable + ?Sized> Slot<S> {
         );
         result = result.and(is_readable.map_err(|broken| StageError::from(broken).into()));
         let is_edited = !new.shares_body_with(old) || new.is_modified != old.is_modified;
-        let mut record = Record::new(if is_edited {
+        record.outcome = if is_edited {
             Outcome::Edited
         } else {
             Outcome::Passed
-        });
+        };
         record.tally = stage_cx.tally;
         record.duration = started.map(|started| started.elapsed()).unwrap_or_default();
         if result.is_err() || self.options.shadow {
@@ -133,10 +133,10 @@ impl<S: Runnable + ?Sized> Slot<S> {
             S::document_mut(message).is_modified = true;
             original.get_or_insert(before);
         }
-        let error = result
-            .err()
-            .and_then(|fault| self.outcome_of(fault, &mut record));
-        (record, error)
+        result.or_else(|fault| {
+            self.outcome_of(fault, record)
+                .map_or(Ok(()), |error| Err(error.into()))
+        })
     }
 
     /// Runs the stage. The caller rolls the message back after a fault.

@@ -9,11 +9,11 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    Halt, Stages, assemble,
+    Halt, Stages, Stop, assemble,
     write_back::{Collected, Ties},
 };
 use crate::{
-    ChatResponse, Dialect, Limits, ProviderError, ResponseDoc, StageError, TextKinds,
+    ChatResponse, Dialect, Limits, Outcome, ResponseDoc, StageError, TextKinds,
     detect::Then,
     dialects::STREAM_TEXTS_KEY,
     invariant::{Broken, Given},
@@ -30,7 +30,7 @@ use crate::{
 const COPIES: usize = 4;
 const TOKEN_WEIGHT: usize = 512;
 
-type Running = Pin<Box<dyn Future<Output = (ChatResponse, Record, Option<ProviderError>)> + Send>>;
+type Running = Pin<Box<dyn Future<Output = (ChatResponse, Record, Result<(), Stop>)> + Send>>;
 
 pub(crate) struct Buffered {
     stage: usize,
@@ -138,15 +138,18 @@ impl Buffered {
                     before.clone(),
                 );
                 let running: Running = Box::pin(async move {
-                    let (record, error) = slot.run(&cx, &mut response, &mut None, true).await;
-                    (response, record, error)
+                    let mut record = Record::new(Outcome::NotRun);
+                    let result = slot
+                        .run(&cx, &mut response, (&mut None, &mut record), true)
+                        .await;
+                    (response, record, result)
                 });
                 self.running.insert((running, before, ties))
             }
         };
-        let (after, record, error) = ready!(running.as_mut().poll(task));
+        let (after, record, result) = ready!(running.as_mut().poll(task));
         *stages.get(self.stage)?.1 = record;
-        error.map_or(Ok(()), |error| Err(Halt::Stopped(error.into())))?;
+        result.map_err(Halt::Stopped)?;
         let mut edits = ties.edits(&self.texts, before.doc(), after.doc())?;
         for text in std::mem::take(&mut self.texts) {
             holder.resolve(
