@@ -109,16 +109,16 @@ impl<S: Runnable + ?Sized> Slot<S> {
     ) -> Result<(), Box<ProviderError>> {
         let (before, started) = (message.clone(), is_timed.then(Instant::now));
         let mut stage_cx = StageContext::new(cx);
-        let mut result = self.attempt(&mut stage_cx, message).await;
+        let mut fault = None;
+        self.attempt(&mut stage_cx, message, &mut fault).await;
         let (old, new) = (S::document(&before), S::document(message));
         if new.format().dialect != old.format().dialect {
-            result = result.and(Err(StageError::failed("dialect_changed").into()));
+            fault.get_or_insert(StageError::failed("dialect_changed").into());
         }
-        let is_readable = ensure(
-            !old.is_unreadable() && !new.is_unreadable(),
-            "an edit leaves a document readable",
-        );
-        result = result.and(is_readable.map_err(|broken| StageError::from(broken).into()));
+        let is_readable = !old.is_unreadable() && !new.is_unreadable();
+        if let Err(broken) = ensure(is_readable, "an edit leaves a document readable") {
+            fault.get_or_insert(StageError::from(broken).into());
+        }
         let is_edited = !new.shares_body_with(old) || new.is_modified != old.is_modified;
         record.outcome = if is_edited {
             Outcome::Edited
@@ -127,30 +127,35 @@ impl<S: Runnable + ?Sized> Slot<S> {
         };
         record.tally = stage_cx.tally;
         record.duration = started.map(|started| started.elapsed()).unwrap_or_default();
-        if result.is_err() || self.options.shadow {
+        if fault.is_some() || self.options.shadow {
             *message = before;
         } else if is_edited {
             S::document_mut(message).is_modified = true;
             original.get_or_insert(before);
         }
-        result.or_else(|fault| {
-            self.outcome_of(fault, record)
-                .map_or(Ok(()), |error| Err(error.into()))
-        })
+        let error = fault.and_then(|fault| self.outcome_of(fault, record));
+        error.map_or(Ok(()), |error| Err(error.into()))
     }
 
-    /// Runs the stage. The caller rolls the message back after a fault.
+    /// Runs the stage, and notes its first fault. The caller then rolls the message back.
     #[inline]
     async fn attempt(
         &self,
         cx: &mut StageContext<'_>,
         message: &mut S::Message,
-    ) -> Result<(), Fault> {
+        first_fault: &mut Option<Fault>,
+    ) {
         let deadline = self
             .options
             .timeout
             .map(|timeout| (Instant::now(), timeout));
-        let mut future = contain(|| self.stage.begin(cx, message))?;
+        let mut future = match contain(|| self.stage.begin(cx, message)) {
+            Ok(future) => future,
+            Err(fault) => {
+                *first_fault = Some(fault);
+                return;
+            }
+        };
         let mut sleep = None;
         let mut poll = |task: &mut std::task::Context<'_>| {
             let polled = future.as_mut().poll(task);
@@ -173,10 +178,21 @@ impl<S: Runnable + ?Sized> Slot<S> {
                 (_, None) => Poll::Ready(Err(Fault::Timeout)),
             }
         };
-        let result =
-            poll_fn(|task| contain(|| poll(task)).unwrap_or_else(|fault| Poll::Ready(Err(fault))))
-                .await;
-        result.and(contain(|| drop(future)))
+        poll_fn(
+            #[inline(always)]
+            |task| {
+                match contain(|| poll(task)) {
+                    Ok(Poll::Pending) => return Poll::Pending,
+                    Ok(Poll::Ready(Ok(()))) => {}
+                    Ok(Poll::Ready(Err(fault))) | Err(fault) => *first_fault = Some(fault),
+                }
+                Poll::Ready(())
+            },
+        )
+        .await;
+        if let Err(fault) = contain(|| drop(future)) {
+            first_fault.get_or_insert(fault);
+        }
     }
 
     /// Records and logs a fault, and gives the error if it stops the response.

@@ -82,7 +82,7 @@ impl Index {
             true => BYTE_ORDER_MARK.len(),
             false => 0,
         };
-        let mut index = Self::default();
+        let mut index = Self::for_len(body.len());
         index.rebuild(body, start, max_depth)?;
         Ok(index)
     }
@@ -99,13 +99,19 @@ impl Index {
     ) -> Result<(), BodyError> {
         self.entries.clear();
         if self.entries.capacity() == 0 {
-            // Up to 1,000 bytes, which allocators serve fastest.
-            self.entries = Vec::with_capacity((bytes.len() / 8).min(50));
+            *self = Self::for_len(bytes.len());
         }
         self.scan(bytes, start, max_depth).map_err(|error| {
             self.entries.clear();
             accident::explain(bytes, start, error)
         })
+    }
+
+    /// Takes up to 1,000 bytes, which allocators serve fastest.
+    #[inline]
+    fn for_len(len: usize) -> Self {
+        let entries = Vec::with_capacity((len / 8).min(50));
+        Self { entries }
     }
 
     /// Forgets the document, and keeps the memory.
