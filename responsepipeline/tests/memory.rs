@@ -225,7 +225,12 @@ fn no_stream_takes_twice_its_limit() {
 fn texts_that_grow_in_step_stay_within_twice_the_limit() {
     let ordinary = pipelines()[1].1.clone();
     let in_turn = ordinary.then(&ordinary).then(&ordinary).then(&ordinary);
-    let pipelines = [&pipelines()[..], &[("four ordinary", in_turn)]].concat();
+    let mixed = ordinary.then(&pipelines()[0].1);
+    let pipelines = [
+        &pipelines()[..],
+        &[("four ordinary", in_turn), ("mixed", mixed)],
+    ]
+    .concat();
     let (prose, mut over) = ("so it goes, and then it goes on, and on again", Vec::new());
     for (beginning, words) in [("", prose), (r#"{"a":""#, prose), (r#"{"a":"^"#, r"\n")] {
         for (count, per_event) in [16, 32, 64, 128, 256].map(|n| [(n, 1), (n, n)]).concat() {
@@ -240,7 +245,8 @@ fn texts_that_grow_in_step_stay_within_twice_the_limit() {
             (0..60).for_each(|n| events.extend(round(&format!("{}{words}", n % 10))));
             for (name, pipeline) in &pipelines {
                 // An event's own cost only shows where it is read while other steps are full.
-                let reading = usize::from(*name == "four ordinary") * per_event * 1536;
+                let reading =
+                    usize::from(matches!(*name, "four ordinary" | "mixed")) * per_event * 1536;
                 let most = peak(pipeline, "", &events).0.saturating_sub(reading);
                 let times = most as f64 / LIMIT as f64;
                 let case =
@@ -250,6 +256,32 @@ fn texts_that_grow_in_step_stay_within_twice_the_limit() {
         }
     }
     assert!(over.is_empty(), "{over:#?}");
+}
+
+#[test]
+fn an_ordinary_stage_that_holds_most_drops_out_and_the_stream_goes_on() {
+    let limits = Limits::new().with_max_held_bytes(LIMIT);
+    let keeps_text = Guard::new("marks", Marks).with_action(Action::Report);
+    let pipeline = (Pipeline::builder().limits(limits))
+        .stage(keeps_text.with_critical(false))
+        .stage(ibex_guardrails::secrets())
+        .stage(ibex_guardrails::injection())
+        .build()
+        .unwrap();
+    let mut session = pipeline.stream(&Context::new(), OpenAiChat);
+    // The first stage has most of the limit, and then the others need a good part of it at once.
+    let delta = json!({ "role": "assistant", "content": "So " });
+    let choices = Vec::from_iter((1..64).map(|n| json!({ "index": n, "delta": delta })));
+    let long_text = (0..280).map(|n| says(&format!("^{n} {}", "so it is. ".repeat(100))));
+    for event in long_text.chain([format!("data: {}\n\n", json!({ "choices": choices }))]) {
+        assert_eq!(session.report().stages[0].class, None);
+        session.push(event.as_bytes()).for_each(drop);
+    }
+    session.push(b"data: [DONE]\n\n").for_each(drop);
+    block_on(session.finish()).for_each(drop);
+    let classes = Vec::from_iter(session.report().stages.iter().map(|stage| stage.class));
+    assert_eq!(classes, [Some("held_limit"), None, None]);
+    assert_eq!(session.error(), None);
 }
 
 #[test]

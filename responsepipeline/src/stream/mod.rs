@@ -26,6 +26,7 @@ mod codec;
 mod hold;
 mod judge;
 mod plan;
+mod scales;
 mod session;
 mod step;
 mod steps;

@@ -212,7 +212,7 @@ impl Step {
                 .members
                 .iter()
                 .all(|stage| stages.has_dropped_out(*stage));
-        if is_deserted && !matches!(self.judge, Judge::Nobody) {
+        if is_deserted && self.has_judge() {
             self.holder.give_up(&stages.parts.limits);
             self.judge = Judge::Nobody;
         }
@@ -251,5 +251,14 @@ impl Step {
             None if self.holder.is_empty() => 0,
             judge => judge.unwrap_or_default() + self.holder.weight_before_newest(),
         }
+    }
+
+    /// The part of that which its events take.
+    pub(super) fn events_in_passing(&self) -> usize {
+        self.holder.events_before_newest()
+    }
+
+    pub(super) fn has_judge(&self) -> bool {
+        !matches!(self.judge, Judge::Nobody)
     }
 }

@@ -6,9 +6,10 @@ use std::{
 };
 
 use super::{
-    budget::{HELD_TOO_MUCH, Load, headroom, most_memory},
+    budget::{HELD_TOO_MUCH, Load},
     codec::{Event, Grammar, Inlet, Outlet},
     judge::{Stages, Stop, Windowed},
+    scales::Scales,
     step::Step,
 };
 use crate::{Dialect, StageError, run::Parts};
@@ -62,9 +63,8 @@ impl Steps {
         sink: &mut Sink<'_>,
     ) -> Result<(), Stop> {
         let is_news = self.stages_reached < stages.records.len() && event.is_traffic();
-        let count = self.steps.len();
-        let elsewhere = match index < count && count > 1 {
-            true => self.weight_of((0..index).chain(index + 1..count), stages.parts),
+        let elsewhere = match index < self.steps.len() && self.steps.len() > 1 {
+            true => Scales(&self.steps).weight_beside(index, stages.parts),
             false => 0,
         };
         let Some(step) = self.steps.get_mut(index) else {
@@ -76,15 +76,6 @@ impl Steps {
         }
         self.drain(index, stages, sink)?;
         self.keep_to_limit(index, stages, sink)
-    }
-
-    /// How much of these steps' memory counts against another: not a shadow stage's, and not what is over the
-    /// limit, since they fail for that themselves.
-    #[inline(never)]
-    fn weight_of(&self, steps: impl Iterator<Item = usize>, parts: &Parts) -> usize {
-        let steps = steps.filter_map(|index| self.steps.get(index));
-        let live = steps.filter(|step| !step.is_shadow(parts));
-        most_memory(&parts.limits).min(live.map(Step::weight_in_passing).sum())
     }
 
     #[inline(always)]
@@ -111,36 +102,17 @@ impl Steps {
         for step in self.steps.get(from..).unwrap_or_default() {
             load = load + step.load();
         }
-        if self.is_too_much(load, from, stages.parts) {
-            let index = self.to_blame(from, stages.parts);
+        if Scales(&self.steps).is_too_much(load, from, stages.parts) {
+            let index = Scales(&self.steps).to_blame(from, stages.parts);
             if let Some((index, step)) = index.and_then(|at| Some((at, self.steps.get_mut(at)?))) {
                 step.fail(HELD_TOO_MUCH, stages)?;
-                self.drain(index, stages, sink)?;
+                // An earlier step is in the middle of draining.
+                if index >= from {
+                    self.drain(index, stages, sink)?;
+                }
             }
         }
         Ok(())
-    }
-
-    /// For the load of the steps from one on. Earlier ones are still handing events on, and are held to
-    /// the limit when they are done. Until then, they only use up the headroom.
-    #[inline(always)]
-    fn is_too_much(&self, load: Load, from: usize, parts: &Parts) -> bool {
-        let with_earlier = || load.memory + self.weight_of(0..from, parts);
-        load.exceeds(&parts.limits) || from > 0 && headroom(with_earlier(), &parts.limits) == 0
-    }
-
-    /// The step that holds most, and not one that an event is only passing through. A shadow stage
-    /// must change nothing, so it gives way if the others fit without it.
-    #[cold]
-    fn to_blame(&self, from: usize, parts: &Parts) -> Option<usize> {
-        let steps = || self.steps.iter().enumerate().skip(from);
-        let live = steps().filter(|(_, step)| !step.is_shadow(parts));
-        let live: Load = live.map(|(_, step)| step.load()).sum();
-        let is_live_too_much = self.is_too_much(live, from, parts);
-        steps()
-            .filter(|(_, step)| step.is_shadow(parts) != is_live_too_much)
-            .max_by_key(|(_, step)| step.load().memory)
-            .map(|(index, _)| index)
     }
 
     fn drain(
@@ -230,8 +202,10 @@ impl Steps {
     #[inline]
     pub(super) fn are_behind(&self, parts: &Parts) -> bool {
         self.slow_guards().any(|judge| {
-            let live = self.steps.iter().filter(|step| !step.is_shadow(parts));
-            let load: Load = live.map(Step::load).sum();
+            let load: Load = Scales(&self.steps)
+                .live(parts)
+                .map(|(_, step)| step.load())
+                .sum();
             judge.is_behind((load + load).exceeds(&parts.limits))
         })
     }

@@ -198,6 +198,11 @@ impl Holder {
         self.load().memory - self.texts.queue.newest_weight()
     }
 
+    /// The part of that which its events take.
+    pub(super) fn events_before_newest(&self) -> usize {
+        self.texts.queue.load().memory - self.texts.queue.newest_weight()
+    }
+
     #[inline]
     fn read(&mut self, event: &Event) -> Result<(), StageError> {
         let (parsed, is_traffic) = (event.parsed(), event.is_traffic());
