@@ -77,7 +77,10 @@ impl Cache {
         let mut books = self.books();
         if let Some(entry) = self.peek(lookup) {
             // In an outage one caller waits for the store, and the rest are served at once.
-            let is_retrying = entry.directive().is_some_and(|found| found.is_stale())
+            let is_retrying = entry
+                .value
+                .directive()
+                .is_some_and(|found| found.is_stale())
                 && entry.discard_at.is_ahead_of(now)
                 && books.flights.contains_key(lookup);
             if entry.reload_at.is_ahead_of(now) || is_retrying {
@@ -133,7 +136,7 @@ impl Cache {
         let place = books.next_place;
         books.next_place += 1;
         books.places.insert(lookup.clone(), place);
-        match entry.directive() {
+        match entry.value.directive() {
             Some(_) => books.directives.insert(place, lookup.clone()),
             None => books.others.insert(place, lookup.clone()),
         };

@@ -82,6 +82,19 @@ impl Value {
             _ => None,
         }
     }
+
+    /// The value as this conversation gets it: with the canary in place of the active version, if
+    /// it is one of the canary's.
+    #[inline(always)]
+    pub(super) fn for_conversation(&self, conversation: Option<&str>) -> Self {
+        match self.directive().zip(conversation) {
+            Some((active, conversation)) => match active.for_conversation(conversation) {
+                Ok(directive) => Self::Found(directive.clone()),
+                Err(error) => Self::Failed(error.clone().into()),
+            },
+            None => self.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -121,23 +134,6 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn directive(&self) -> Option<&ResolvedDirective> {
-        self.value.directive()
-    }
-
-    /// The entry as this conversation gets it: with the canary in place of the active version, if
-    /// it is one of the canary's.
-    #[inline(always)]
-    pub(super) fn for_conversation(&self, conversation: Option<&str>) -> Value {
-        match self.directive().zip(conversation) {
-            Some((active, conversation)) => match active.for_conversation(conversation) {
-                Ok(directive) => Value::Found(directive.clone()),
-                Err(error) => Value::Failed(error.clone().into()),
-            },
-            None => self.value.clone(),
-        }
-    }
-
     /// A copy with reference counts of its own. The text is still shared.
     pub(super) fn unshared(&self) -> Self {
         let value = match &self.value {

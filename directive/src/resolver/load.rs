@@ -19,7 +19,7 @@ pub(super) async fn load(
 ) -> Entry {
     // Counted from before the read, so that a slow store cannot stretch the lifetime.
     let started = settings.clock.now();
-    let known = previous.as_ref().and_then(Entry::directive);
+    let known = previous.as_ref().and_then(|entry| entry.value.directive());
     let error = match fetch(settings, lookup, known).await {
         Ok(value) => {
             let usable_for = settings.ttl.saturating_add(settings.max_stale);

@@ -210,7 +210,7 @@ impl Resolver {
             None => {
                 // Boxed, so that a hit does not pay for the size of a load's future.
                 let (entry, cached) = Box::pin(self.0.miss(query)).await;
-                (entry.for_conversation(conversation), cached)
+                (entry.value.for_conversation(conversation), cached)
             }
         };
         if let Some(observer) = &self.0.settings.observer {
@@ -231,7 +231,7 @@ impl Shared {
         let now = self.settings.clock.now();
         self.cache.index.read(query, |entry| {
             let is_fresh = entry.reload_at.is_ahead_of(now);
-            is_fresh.then(|| entry.for_conversation(conversation))
+            is_fresh.then(|| entry.value.for_conversation(conversation))
         })
     }
 

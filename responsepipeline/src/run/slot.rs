@@ -99,6 +99,8 @@ impl<S: Runnable + ?Sized> Slot<S> {
 
     /// Leaves the message as the outcome table says, fills in a new `record`, and gives the error if the message
     /// is stopped. If this is the first stage to change it, `original` gets the old one.
+    ///
+    /// The record and the fault are written in place, as moving them shows in the time of a small body.
     #[inline]
     pub(crate) async fn run(
         &self,

@@ -4,7 +4,7 @@ use super::{
     budget::{Load, headroom, most_memory},
     step::Step,
 };
-use crate::run::Parts;
+use crate::{Limits, run::Parts};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scales<'a>(pub(super) &'a [Step]);
@@ -20,8 +20,7 @@ impl<'a> Scales<'a> {
             true => step.events_in_passing(),
             false => step.weight_in_passing(),
         });
-        // A step that is over the limit fails for that itself.
-        most_memory(&parts.limits).min(weights.sum())
+        against_another(weights, &parts.limits)
     }
 
     /// The steps that are not in shadow mode.
@@ -37,7 +36,7 @@ impl<'a> Scales<'a> {
         let limits = &parts.limits;
         let earlier = || {
             let steps = self.live(parts).take_while(|(at, _)| *at < from);
-            most_memory(limits).min(steps.map(|(_, step)| step.weight_in_passing()).sum())
+            against_another(steps.map(|(_, step)| step.weight_in_passing()), limits)
         };
         load.exceeds(limits) || from > 0 && headroom(load.memory + earlier(), limits) == 0
     }
@@ -59,4 +58,10 @@ impl<'a> Scales<'a> {
             })
             .map(|(index, _)| index)
     }
+}
+
+/// How much of these steps' weights counts against another step. What is over the limit, they fail for themselves.
+#[inline]
+fn against_another(weights: impl Iterator<Item = usize>, limits: &Limits) -> usize {
+    most_memory(limits).min(weights.sum())
 }

@@ -61,10 +61,10 @@ pub(crate) fn check(bytes: &[u8]) {
     for (value, _) in PLANTED {
         assert!(!shown.contains(value) && !output.contains(value), "{story}");
     }
-    // After a false end, half a value has left, and an error is all that remains.
     if whole == expected {
         assert!(output == input, "{story}");
     } else if !repeats_ends {
+        // After a false end, half a value has left, and an error is all that remains.
         // Some clients join the fragments that have no index, so what those spell may go too,
         // or end the stream if they go on after a pause.
         let has_two_readings = server.omits && server.indices.iter().any(|(.., index)| *index > 0);
